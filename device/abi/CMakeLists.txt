@@ -1,0 +1,1 @@
+add_library(moorea_abi STATIC elf_file.cpp features.cpp)

@@ -1,0 +1,59 @@
+#include "device/abi/features.h"
+
+#include <algorithm>
+
+namespace moorea {
+namespace {
+
+using Availability = bool (*)(const Target&);
+
+bool everywhere(const Target&) { return true; }
+bool onAmd(const Target& target) { return target.architecture == Architecture::Amdgcn; }
+
+struct Row {
+  Feature feature;
+  Availability available;
+};
+
+constexpr Row api(std::string_view name, Availability available = everywhere) {
+  return {{name, Feature::Kind::ApiExtension, CL_MAKE_VERSION(1, 0, 0)}, available};
+}
+constexpr Row extension(std::string_view name, Availability available = everywhere) {
+  return {{name, Feature::Kind::LanguageExtension, CL_MAKE_VERSION(1, 0, 0)}, available};
+}
+constexpr Row language(std::string_view name, Availability available = everywhere) {
+  return {{name, Feature::Kind::Language, CL_MAKE_VERSION(3, 0, 0)}, available};
+}
+
+constexpr Row kRows[] = {
+    api("cl_khr_icd"),
+    api("cl_khr_extended_versioning"),
+    api("cl_amd_device_attribute_query", onAmd),
+    extension("cl_khr_byte_addressable_store"),
+    extension("cl_khr_fp64"),
+    extension("cl_khr_global_int32_base_atomics"),
+    extension("cl_khr_global_int32_extended_atomics"),
+    extension("cl_khr_local_int32_base_atomics"),
+    extension("cl_khr_local_int32_extended_atomics"),
+    extension("cl_khr_int64_base_atomics"),
+    extension("cl_khr_int64_extended_atomics"),
+    extension("cl_amd_printf"),
+    language("__opencl_c_fp64"),
+    language("__opencl_c_int64"),
+};
+
+}  // namespace
+
+std::vector<Feature> featuresOf(const Target& target) {
+  std::vector<Feature> features;
+  for (const Row& row : kRows)
+    if (row.available(target)) features.push_back(row.feature);
+  return features;
+}
+
+bool supports(const Target& target, std::string_view feature) {
+  return std::ranges::any_of(kRows,
+                             [&](const Row& row) { return row.feature.name == feature && row.available(target); });
+}
+
+}  // namespace moorea

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace moorea {
+
+enum class Architecture : uint8_t { Amdgcn, Cpu };
+
+/// Bytes of local memory that one work-group may use, static and dynamic together.
+constexpr uint32_t kLocalMemoryLimit = 32768;
+
+/// What machine code is made for, in LLVM's words.
+struct Target {
+  Architecture architecture = Architecture::Amdgcn;
+  std::string processor;              ///< "gfx900", or a base level such as "x86-64".
+  std::vector<std::string> features;  ///< Added to the processor's: "+avx2", "-xnack".
+
+  bool operator==(const Target&) const = default;
+};
+
+}  // namespace moorea

@@ -1,0 +1,132 @@
+// The interface between the runtime and a device: addresses and bytes only.
+// Argument packing, images, printf and events are written once, above it. Failures are thrown as Error.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "device/abi/error.h"
+#include "device/abi/program_info.h"
+
+namespace moorea::device {
+
+struct Interface {
+  Interface() = default;
+  Interface(const Interface&) = delete;
+  Interface& operator=(const Interface&) = delete;
+  virtual ~Interface() = default;
+};
+
+/// The figures of cl_amd_device_attribute_query.
+struct AmdAttributes {
+  std::string boardName;
+  uint32_t gfxMajor = 0;
+  uint32_t gfxMinor = 0;
+  uint32_t simdsPerComputeUnit = 0;
+  uint32_t simdWidth = 0;
+  uint32_t localBytesPerComputeUnit = 0;
+  uint32_t localBanks = 0;
+};
+
+struct Capabilities {
+  cl_device_type type = 0;
+  std::string name;
+  uint32_t vendorId = 0;
+  Target target;
+  uint32_t computeUnits = 0;
+  uint32_t clockMegahertz = 0;
+  uint64_t memoryBytes = 0;
+  uint64_t cacheBytes = 0;
+  uint32_t cacheLineBytes = 0;
+  uint32_t maxGroupSize = 0;
+  uint32_t preferredGroupSize = 0;  ///< What to aim for when the application leaves the choice to us.
+  uint32_t waveWidth = 0;           ///< Work-items that run in one instruction.
+  bool hostMemory = false;          ///< Every allocation is visible to the host, at its device address.
+  bool specializes = false;         ///< The compiler has faster code to offer for a Specialization.
+  std::optional<AmdAttributes> amd;
+};
+
+/// Every allocation is aligned to at least this: the size of a long16.
+constexpr size_t kAllocationAlignment = 128;
+
+enum class Placement : uint8_t { Device, HostVisible };
+
+/// Memory that kernels can address. It must outlive the work that uses it.
+struct Allocation : Interface {
+  Address address = 0;
+  std::byte* host = nullptr;  ///< The same bytes as the host sees them, or null if it cannot.
+};
+
+/// A kernel that is ready to launch.
+struct Entry : Interface {};
+
+/// An executable loaded on a device.
+struct Module : Interface {
+  /// The entry lives as long as the module. `kernel` indexes ProgramInfo::kernels. Thread-safe.
+  virtual const Entry& entry(size_t kernel) = 0;
+};
+
+struct Grid {
+  uint32_t dimensions = 1;
+  std::array<uint64_t, 3> items{1, 1, 1};  ///< Need not be a multiple of the group size.
+  std::array<uint32_t, 3> groupSize{1, 1, 1};
+  uint32_t localBytes = 0;  ///< Per group, static and dynamic together.
+
+  uint64_t groups(size_t dimension) const { return divideUp(items[dimension], groupSize[dimension]); }
+};
+
+/// The size of a rectangular block of memory: bytes per row, rows, slices.
+using Extent = std::array<size_t, 3>;
+
+/// Where such a block starts and how its rows and slices are spaced.
+template <class Pointer>
+struct Strided {
+  Pointer start{};
+  size_t rowPitch = 0;
+  size_t slicePitch = 0;
+};
+
+/// How a piece of work ended. Times are nanoseconds of std::chrono::steady_clock.
+struct Outcome {
+  cl_int status = CL_SUCCESS;
+  std::string reason;  ///< Of a failure, such as a kernel's fault.
+  uint64_t start = 0;
+  uint64_t end = 0;
+};
+
+/// Runs its work in order, and is used by one thread at a time.
+///
+/// A device made of the host's cores does the work inside the call, with the calling thread as one of its workers;
+/// a card returns at once. So call only from a thread that may be kept busy, and always learn the end from notify().
+struct Stream : Interface {
+  /// `kernarg` is the packed segment, aligned as the kernel asks. It and `pattern` need only last for the call.
+  virtual void launch(const Entry& entry, const Grid& grid, ByteView kernarg) = 0;
+  virtual void copy(Strided<Address> to, Strided<Address> from, Extent extent) = 0;
+  virtual void write(Strided<Address> to, Strided<const std::byte*> from, Extent extent) = 0;
+  virtual void read(Strided<std::byte*> to, Strided<Address> from, Extent extent) = 0;
+  /// Each row is a whole number of patterns.
+  virtual void fill(Strided<Address> to, ByteView pattern, Extent extent) = 0;
+
+  /// Asks for times in the next Outcome: those of the work submitted between this call and notify().
+  virtual void startTiming() = 0;
+  /// Reports on the work since the last notify(), once it is done: inside this call, or later on another thread.
+  virtual void notify(std::function<void(const Outcome&)> onEarlierWorkDone) = 0;
+};
+
+/// Thread-safe. Creating one starts no thread and commits no memory.
+struct Device : Interface {
+  virtual const Capabilities& capabilities() const = 0;
+  /// The contents are undefined, and large sizes are committed only as they are touched.
+  virtual std::unique_ptr<Allocation> allocate(size_t bytes, Placement placement) = 0;
+  /// Lets kernels use the host's memory in place. Returns null if this device cannot do so for this range.
+  virtual std::unique_ptr<Allocation> import(std::byte* host, size_t bytes) = 0;
+  /// Whether code made for `target` runs here.
+  virtual bool runs(const Target& target) const = 0;
+  /// Throws CL_INVALID_BINARY if the image is malformed. Keeps no reference to `executable`.
+  virtual std::unique_ptr<Module> load(const Binary& executable) = 0;
+  virtual std::unique_ptr<Stream> openStream() = 0;
+};
+
+}  // namespace moorea::device

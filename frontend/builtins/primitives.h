@@ -1,0 +1,14 @@
+// The few operations that differ between targets. Every other builtin is written once, on top of these.
+#pragma once
+
+#include "device/abi/kernel_abi.h"
+
+// `dimension` is always a literal 0, 1 or 2.
+__attribute__((const)) uint __moorea_local_id(uint dimension);
+__attribute__((const)) uint __moorea_group_id(uint dimension);
+// The size of this group, which is smaller than the enqueued size in a partial group.
+__attribute__((const)) uint __moorea_local_size(uint dimension);
+__attribute__((const)) constant struct HiddenArguments* __moorea_hidden_arguments(void);
+
+// Waits for the whole group, and orders its local and global memory.
+__attribute__((convergent)) void __moorea_barrier(void);

@@ -1,0 +1,3 @@
+add_subdirectory(compiler)
+add_subdirectory(cli)
+add_subdirectory(yardstick)
