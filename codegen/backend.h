@@ -20,6 +20,7 @@ struct CodegenJob {
   /// argument's kind, size and alignment. The backend adds the symbol, the offsets and the machine code's figures.
   ProgramInfo& info;
   llvm::raw_ostream& log;
+  Listings* listings = nullptr;  ///< To hand to emitObject().
 };
 
 // A backend is a function from a CodegenJob to a linked ELF shared object. It throws Error if it cannot make one.

@@ -41,6 +41,14 @@ struct CompileRequest {
   std::vector<NamedSource> headers;
   std::vector<Bytes> binaries;
   Specialization specialization;
+  bool wantsListings = false;
+};
+
+/// A program as text, at the steps of its way to machine code.
+struct Listings {
+  std::string unoptimized;  ///< The LLVM IR that the backend is given.
+  std::string optimized;    ///< The LLVM IR that instructions are selected from.
+  std::string assembly;
 };
 
 struct CompileReply {
@@ -48,6 +56,7 @@ struct CompileReply {
   cl_int status = CL_SUCCESS;
   std::string log;
   Binary binary;
+  Listings listings;  ///< If the request wants them.
 };
 
 }  // namespace moorea
