@@ -9,12 +9,14 @@
 
 namespace moorea::device {
 
-/// The bytes that a shared object's segments span once loaded.
+/// Gives the address of an undefined symbol, or nothing.
+using SymbolResolver = std::function<std::optional<Address>(std::string_view)>;
+
+/// The bytes that a shared object's segments span once loaded. Throws CL_INVALID_BINARY.
 size_t loadedSize(const ElfFile& file);
 
 /// Lays the segments out in `memory`, which has loadedSize() bytes, and applies the dynamic relocations.
-/// `resolve` gives the address of an undefined symbol, or nothing. Throws CL_INVALID_BINARY.
-void loadSegments(const ElfFile& file, std::span<std::byte> memory,
-                  const std::function<std::optional<Address>(std::string_view)>& resolve);
+/// Throws CL_INVALID_BINARY.
+void loadSegments(const ElfFile& file, std::span<std::byte> memory, const SymbolResolver& resolve);
 
 }  // namespace moorea::device
