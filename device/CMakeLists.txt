@@ -2,3 +2,6 @@ add_subdirectory(abi)
 add_subdirectory(host)
 add_subdirectory(engine)
 add_subdirectory(cpu)
+
+add_library(moorea_devices STATIC registry.cpp)
+target_link_libraries(moorea_devices PUBLIC moorea_cpu_device)

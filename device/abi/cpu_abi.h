@@ -1,0 +1,31 @@
+// How the driver calls native kernels. Stored program binaries depend on this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace moorea {
+
+/// Runs `groupCount` work-groups that follow one another in x, the first of which has the id `firstGroup[0..2]`.
+///
+/// `local` is the group's local memory, and `workspace` holds what is too large for the stack or must outlive a
+/// barrier. Both are the calling thread's own, and aligned to kCpuMemoryAlignment.
+using CpuKernelFunction = void (*)(const std::byte* kernarg, const uint32_t* firstGroup, uint32_t groupCount,
+                                   std::byte* local, std::byte* workspace);
+
+constexpr size_t kCpuMemoryAlignment = 128;
+constexpr uint32_t kCpuMaxGroupSize = 4096;
+
+/// What KernelInfo::symbol names in a CPU executable.
+struct CpuKernelDescriptor {
+  CpuKernelFunction run;
+  /// A gang is the work-items that run at once: a block of this width and height.
+  uint32_t gangWidth;
+  uint32_t gangHeight;
+  uint64_t sharedBytes;  ///< The workspace has this, and `gangBytes` for each gang of the group.
+  uint64_t gangBytes;
+  uint32_t flushesDenormals;
+  uint32_t reserved;
+};
+
+}  // namespace moorea

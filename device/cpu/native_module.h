@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+
+#include "device/abi/cpu_abi.h"
+#include "device/device.h"
+
+namespace moorea::device {
+
+struct NativeEntry final : Entry {
+  CpuKernelDescriptor descriptor{};
+  /// From the latest launch; 0 before the first. It decides whether waking other cores would pay.
+  mutable std::atomic<uint64_t> picosecondsPerItem{0};
+};
+
+/// A CPU executable, mapped into memory without a file, so that a noexec folder is no obstacle.
+class NativeModule final : public Module {
+ public:
+  explicit NativeModule(const Binary& executable);
+
+  const Entry& entry(size_t kernel) override { return entries_.at(kernel); }
+
+ private:
+  struct Unmap {
+    size_t bytes;
+    void operator()(std::byte* start) const;
+  };
+
+  std::unique_ptr<std::byte, Unmap> image_;
+  std::deque<NativeEntry> entries_;
+};
+
+}  // namespace moorea::device

@@ -1,0 +1,91 @@
+#include "device/cpu/native_stream.h"
+
+#include <algorithm>
+
+#include "device/cpu/native_module.h"
+#include "device/host/host_memory.h"
+#include "device/host/machine.h"
+#include "device/host/thread_pool.h"
+#include "device/host/threads.h"
+
+namespace moorea::device {
+namespace {
+
+static_assert(kAllocationAlignment % kCpuMemoryAlignment == 0);
+
+// Less work than this is done sooner than it is handed to another core.
+constexpr uint64_t kLeastSharedPicoseconds = 4'000'000;
+// A thread keeps its memory between launches unless it has grown past this.
+constexpr size_t kKeptBytes = size_t{16} << 20;
+
+// The local memory and workspace of the groups that this thread runs.
+class GroupMemory {
+ public:
+  explicit GroupMemory(size_t workspaceBytes) {
+    if (!threadEnded) memory_ = std::move(kept.memory);
+    if (memory_.size() < kLocalSpace + workspaceBytes) memory_ = HostMemory(kLocalSpace + workspaceBytes);
+  }
+  ~GroupMemory() {
+    if (!threadEnded && memory_.size() <= kKeptBytes) kept.memory = std::move(memory_);
+  }
+
+  std::byte* local() const { return memory_.data() + kMargin; }
+  std::byte* workspace() const { return memory_.data() + kLocalSpace; }
+
+ private:
+  // Kernels written for cards, where a stray local access is harmless, sometimes read a little outside.
+  static constexpr size_t kMargin = 4096;
+  static constexpr size_t kLocalSpace = kMargin + kLocalMemoryLimit + kMargin;
+
+  // Exit handlers run after the main thread's thread_local objects are gone, and may still launch kernels.
+  struct Kept {
+    HostMemory memory;
+    ~Kept() { threadEnded = true; }
+  };
+  static inline thread_local bool threadEnded = false;
+  static inline thread_local Kept kept;
+
+  HostMemory memory_;
+};
+
+size_t workspaceBytes(const CpuKernelDescriptor& kernel, const Grid& grid) {
+  const size_t gangs = size_t{divideUp(grid.groupSize[0], kernel.gangWidth)} *
+                       divideUp(grid.groupSize[1], kernel.gangHeight) * grid.groupSize[2];
+  return kernel.sharedBytes + gangs * kernel.gangBytes;
+}
+
+void runGroups(const CpuKernelDescriptor& kernel, const Grid& grid, ByteView kernarg, uint64_t begin, uint64_t end) {
+  const GroupMemory memory(workspaceBytes(kernel, grid));
+  const KernelFloatMode mode(kernel.flushesDenormals);
+  const uint64_t columns = grid.groups(0);
+  const uint64_t rows = grid.groups(1);
+  while (begin < end) {
+    const uint64_t row = begin / columns;
+    const uint32_t first[] = {static_cast<uint32_t>(begin % columns), static_cast<uint32_t>(row % rows),
+                              static_cast<uint32_t>(row / rows)};
+    const uint64_t count = std::min(end - begin, columns - first[0]);
+    kernel.run(kernarg.data(), first, count, memory.local(), memory.workspace());
+    begin += count;
+  }
+}
+
+}  // namespace
+
+void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
+  const auto& native = static_cast<const NativeEntry&>(entry);
+  const auto task = [&](uint64_t begin, uint64_t end) { runGroups(native.descriptor, grid, kernarg, begin, end); };
+  const uint64_t groups = grid.groups(0) * grid.groups(1) * grid.groups(2);
+  if (groups <= 1) return task(0, groups);
+
+  const uint64_t groupItems = uint64_t{grid.groupSize[0]} * grid.groupSize[1] * grid.groupSize[2];
+  const uint64_t groupPicoseconds = native.picosecondsPerItem.load(std::memory_order_relaxed) * groupItems;
+  const uint64_t grain = groupPicoseconds ? divideUp(kLeastSharedPicoseconds, groupPicoseconds) : 1;
+  const uint64_t threads = std::min<uint64_t>(usableCores(), divideUp(groups, grain));
+
+  const uint64_t start = steadyNanoseconds();
+  parallelFor(groups, grain, task);
+  const uint64_t picoseconds = (steadyNanoseconds() - start) * 1000 * threads;
+  native.picosecondsPerItem.store(divideUp(picoseconds, groups * groupItems), std::memory_order_relaxed);
+}
+
+}  // namespace moorea::device
