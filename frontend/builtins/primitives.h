@@ -12,3 +12,7 @@ __attribute__((const)) constant struct HiddenArguments* __moorea_hidden_argument
 
 // Waits for the whole group, and orders its local and global memory.
 __attribute__((convergent)) void __moorea_barrier(void);
+
+// Switches that linkBuiltins() sets for each program.
+extern constant bool __moorea_fast_fma;      // fma() is one instruction.
+extern constant bool __moorea_relaxed_math;  // The program accepts the accuracy of -cl-unsafe-math-optimizations.

@@ -1,0 +1,85 @@
+#include "frontend/builtin_library.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
+
+#include <algorithm>
+
+#include "device/abi/error.h"
+#include "frontend/builtins/builtin_archive.h"
+#include "frontend/builtins/elementwise.h"
+
+namespace moorea {
+namespace {
+
+void check(llvm::Error error) {
+  if (error) fail(CL_BUILD_PROGRAM_FAILURE, "the builtin library is damaged: ", llvm::toString(std::move(error)));
+}
+
+/// The first member that defines something the program lacks. Vector overloads are defined along the way.
+const llvm::MemoryBufferRef* nextMember(llvm::Module& program, const BuiltinArchive& archive) {
+  const llvm::MemoryBufferRef* first = nullptr;
+  for (llvm::Function& function : program) {
+    if (!function.isDeclaration() || function.isIntrinsic()) continue;
+    const BuiltinArchive::Symbol* symbol = archive.find(function.getName());
+    if (!symbol)
+      defineElementwise(function, archive);  // Appends the scalar overload, which this loop then reaches.
+    else if (!first || symbol->member.getBufferStart() < first->getBufferStart())
+      first = &symbol->member;
+  }
+  return first;
+}
+
+void linkMember(llvm::Linker& linker, llvm::Module& program, llvm::MemoryBufferRef bitcode) {
+  auto loaded = llvm::getLazyBitcodeModule(bitcode, program.getContext());
+  check(loaded.takeError());
+  llvm::Module& member = **loaded;
+  // The language version, the code object version and the like are the program's to state.
+  while (!member.named_metadata_empty()) member.eraseNamedMetadata(&*member.named_metadata_begin());
+  member.setTargetTriple(program.getTargetTriple());
+  member.setDataLayout(program.getDataLayout());
+  require(!linker.linkInModule(std::move(*loaded), llvm::Linker::LinkOnlyNeeded), CL_BUILD_PROGRAM_FAILURE,
+          "cannot link the builtin library");
+}
+
+bool hasFastFma(const Target& target) {
+  if (target.architecture != Architecture::Cpu || !target.processor.starts_with("x86-64")) return true;
+  return std::ranges::count(target.features, "+fma") != 0 || target.processor >= "x86-64-v3";
+}
+
+/// Gives a value to one of the switches in primitives.h.
+void setSwitch(llvm::Module& program, llvm::StringRef name, bool value) {
+  if (llvm::GlobalVariable* variable = program.getNamedGlobal(name))
+    variable->setInitializer(llvm::ConstantInt::get(variable->getValueType(), value));
+}
+
+/// String attributes describe a processor and a floating-point mode, which are the program's to choose.
+void dropStringAttributes(llvm::Function& builtin) {
+  for (const llvm::Attribute attribute : builtin.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute()) builtin.removeFnAttr(attribute.getKindAsString());
+}
+
+}  // namespace
+
+void linkBuiltins(llvm::Module& program, const Target& target, const BuildOptions& options) {
+  llvm::DenseSet<const llvm::GlobalValue*> own;
+  for (const llvm::GlobalValue& value : program.global_values())
+    if (!value.isDeclaration()) own.insert(&value);
+
+  const BuiltinArchive& archive = BuiltinArchive::of(target.architecture);
+  llvm::Linker linker(program);
+  while (const llvm::MemoryBufferRef* member = nextMember(program, archive)) linkMember(linker, program, *member);
+  setSwitch(program, "__moorea_fast_fma", hasFastFma(target));
+  setSwitch(program, "__moorea_relaxed_math", options.relaxedMath);
+
+  for (llvm::GlobalValue& value : program.global_values()) {
+    if (value.isDeclaration() || own.contains(&value)) continue;
+    value.setLinkage(llvm::GlobalValue::InternalLinkage);
+    if (auto* function = llvm::dyn_cast<llvm::Function>(&value)) dropStringAttributes(*function);
+  }
+}
+
+}  // namespace moorea
