@@ -1,0 +1,1 @@
+moorea_add_conformance_test(founding SIMD SOURCES founding_test.cpp code_object_test.cpp)
