@@ -1,0 +1,163 @@
+#include "tools/yardstick/workload.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <stdexcept>
+
+namespace {
+
+using Kind = Argument::Kind;
+
+const std::map<std::string, Kind> argumentKinds = {
+    {"in", Kind::In}, {"out", Kind::Out}, {"inout", Kind::InOut}, {"scalar", Kind::Scalar}, {"scratch", Kind::Scratch},
+};
+
+// Applies header lines, one at a time, to a workload.
+class HeaderParser {
+ public:
+  HeaderParser(Workload& workload, Scale scale) : workload_(workload), scale_(scale) {}
+
+  void parseLine(Scanner in) {
+    const std::string directive = in.name();
+    if (directive == "kernel")
+      workload_.kernel = in.name();
+    else if (directive == "requires")
+      workload_.extensions.push_back(in.name());
+    else if (directive == "size")
+      define(in, 3, static_cast<size_t>(scale_));
+    else if (directive == "let")
+      define(in, 1, 0);
+    else if (directive == "global")
+      workload_.global = range(in);
+    else if (directive == "local")
+      workload_.local = range(in);
+    else if (directive == "tolerance")
+      tolerance(in);
+    else if (argumentKinds.count(directive))
+      workload_.arguments.push_back(argument(in, argumentKinds.at(directive)));
+    else
+      throw std::runtime_error("unknown directive '" + directive + "'");
+    if (in.peek() != '\0') throw std::runtime_error("unexpected text at the end of the line");
+  }
+
+ private:
+  double value(Scanner& in) const {
+    FillState state;
+    return parseExpression(in, constants_)(state);
+  }
+
+  size_t count(Scanner& in) const {
+    const double result = value(in);
+    if (!(result >= 1 && result < 0x1p48) || result != std::floor(result))
+      throw std::runtime_error("expected a positive whole number");
+    return static_cast<size_t>(result);
+  }
+
+  std::vector<size_t> range(Scanner& in) const {
+    std::vector<size_t> sizes;
+    do sizes.push_back(count(in));
+    while (in.accept(','));
+    return sizes;
+  }
+
+  // Reads "NAME = VALUE, ..." with `choices` values and binds NAME to the chosen one.
+  void define(Scanner& in, size_t choices, size_t chosen) {
+    const std::string name = in.name();
+    if (name == "i" || constants_.count(name)) throw std::runtime_error("'" + name + "' is already defined");
+    std::vector<double> values;
+    while (values.size() < choices) {
+      in.expect(values.empty() ? '=' : ',');
+      values.push_back(value(in));
+    }
+    constants_[name] = values[chosen];
+  }
+
+  Argument argument(Scanner& in, Kind kind) const {
+    const std::string type = in.name();
+    const size_t digits = type.find_first_of("0123456789");
+    const size_t lanes = digits == std::string::npos ? 1 : std::stoul(type.substr(digits));
+
+    Argument result;
+    result.kind = kind;
+    result.type = &elementType(type.substr(0, digits));
+    result.name = in.name();
+    result.count = lanes == 3 ? 4 : lanes;
+    if (kind != Kind::Scalar) {
+      in.expect('[');
+      result.count *= count(in);
+      in.expect(']');
+    }
+    if (kind != Kind::Out && kind != Kind::Scratch) {
+      in.expect('=');
+      result.fill = parseExpression(in, constants_);
+    }
+    return result;
+  }
+
+  void tolerance(Scanner& in) {
+    Tolerance& limits = output(in.name()).tolerance;
+    const std::map<std::string, double*> fields = {
+        {"abs", &limits.absolute}, {"rel", &limits.relative}, {"outliers", &limits.outliers}};
+    while (in.peek() != '\0') {
+      const std::string field = in.name();
+      if (!fields.count(field)) throw std::runtime_error("expected abs, rel or outliers");
+      in.expect('=');
+      *fields.at(field) = in.number();
+    }
+  }
+
+  Argument& output(const std::string& name) {
+    for (Argument& argument : workload_.arguments)
+      if (argument.name == name && argument.isOutput()) return argument;
+    throw std::runtime_error("no output named '" + name + "'");
+  }
+
+  Workload& workload_;
+  Scale scale_;
+  Constants constants_;
+};
+
+void validate(const Workload& workload) {
+  if (workload.kernel.empty() || workload.global.empty())
+    throw std::runtime_error("the header needs a 'kernel' and a 'global' line");
+  if (!workload.local.empty() && workload.local.size() != workload.global.size())
+    throw std::runtime_error("'local' and 'global' differ in dimensions");
+  const auto& arguments = workload.arguments;
+  if (std::none_of(arguments.begin(), arguments.end(), std::mem_fn(&Argument::isOutput)))
+    throw std::runtime_error("the header names no output");
+}
+
+}  // namespace
+
+const char* scaleName(Scale scale) {
+  static const char* const names[] = {"tiny", "small", "large"};
+  return names[static_cast<size_t>(scale)];
+}
+
+Scale parseScale(const std::string& name) {
+  for (Scale scale : {Scale::Tiny, Scale::Small, Scale::Large})
+    if (name == scaleName(scale)) return scale;
+  throw std::runtime_error("unknown scale '" + name + "'");
+}
+
+Workload loadWorkload(const std::filesystem::path& file, Scale scale) {
+  std::ifstream in(file);
+  if (!in) throw std::runtime_error("cannot read " + file.string());
+
+  Workload workload;
+  workload.name = file.stem().string();
+  HeaderParser parser(workload, scale);
+  const std::string marker = "//@";
+  std::string line;
+  for (int number = 1; std::getline(in, line); ++number) {
+    workload.source += line + '\n';
+    try {
+      if (line.compare(0, marker.size(), marker) == 0) parser.parseLine(Scanner(line.substr(marker.size())));
+    } catch (const std::exception& error) {
+      throw std::runtime_error("line " + std::to_string(number) + ": " + error.what());
+    }
+  }
+  validate(workload);
+  return workload;
+}
