@@ -34,14 +34,6 @@ function(moorea_add_conformance_test name)
   endforeach()
 endfunction()
 
-# What a test needs at run time without linking it.
-add_custom_target(moorea_driver)
-foreach(part moorea_icd moorea-compiler moorea_builtins)
-  if(TARGET ${part})
-    add_dependencies(moorea_driver ${part})
-  endif()
-endforeach()
-
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER lists EXCLUDE REGEX "/support/CMakeLists.txt$")
 foreach(list IN LISTS lists)

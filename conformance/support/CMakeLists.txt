@@ -1,5 +1,3 @@
-find_package(OpenCL REQUIRED)
-
 add_library(moorea_test_support STATIC checks.cpp process.cpp session.cpp)
 target_link_libraries(moorea_test_support PUBLIC OpenCL::OpenCL Catch2::Catch2 Threads::Threads)
 target_compile_options(moorea_test_support PRIVATE -O0)

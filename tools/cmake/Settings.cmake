@@ -33,3 +33,4 @@ set(MOOREA_PRIVATE_DIR lib/moorea)
 set(MOOREA_PRIVATE_BUILD_DIR ${PROJECT_BINARY_DIR}/${MOOREA_PRIVATE_DIR})
 
 find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
