@@ -33,3 +33,5 @@ endif()
 if(MOOREA_TESTS)
   add_subdirectory(conformance)
 endif()
+
+include(tools/cmake/Packaging.cmake)

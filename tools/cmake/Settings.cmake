@@ -28,6 +28,20 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
 endforeach()
 include_directories(${PROJECT_SOURCE_DIR})
 
+set(MOOREA_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+if(MOOREA_SANITIZE)
+  # LLVM's inline code tells a sanitizer things that its uninstrumented library contradicts, so its users go without.
+  set(instrumented $<NOT:$<BOOL:$<TARGET_PROPERTY:USES_LLVM>>>)
+  foreach(option -fsanitize=${MOOREA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only -O1)
+    add_compile_options($<${instrumented}:${option}>)
+  endforeach()
+  # The shared runtime leaves no symbol undefined in the driver.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                  OUTPUT_VARIABLE runtime)
+  cmake_path(GET runtime PARENT_PATH runtimes)
+  add_link_options(-fsanitize=${MOOREA_SANITIZE} -shared-libsan LINKER:-rpath,${runtimes})
+endif()
+
 # The driver finds the compiler, and the compiler its data, beside itself: all three share one private folder.
 set(MOOREA_PRIVATE_DIR lib/moorea)
 set(MOOREA_PRIVATE_BUILD_DIR ${PROJECT_BINARY_DIR}/${MOOREA_PRIVATE_DIR})
