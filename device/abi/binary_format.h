@@ -11,4 +11,7 @@ namespace moorea {
 /// Throws CL_INVALID_BINARY for anything else, a damaged binary included.
 std::optional<ProgramInfo> describeBinary(ByteView image);
 
+/// Makes a program binary of the ELF file `code`, which is empty for an object or a library.
+Bytes attachDescription(Bytes code, const ProgramInfo& info);
+
 }  // namespace moorea

@@ -9,6 +9,9 @@
 
 namespace moorea {
 
+/// The most bytes of source that one request may hold, and that one included file may have.
+constexpr size_t kSourceLimit = size_t{64} << 20;
+
 struct NamedSource {
   std::string name;
   std::string text;
@@ -38,10 +41,21 @@ struct CompileRequest {
   Target target;
   std::string options;  ///< As the application gave them.
   std::string source;
+  std::string sourcePath;  ///< Of `source`, if it is a file's text: for messages, and for headers beside it.
   std::vector<NamedSource> headers;
   std::vector<Bytes> binaries;
   Specialization specialization;
   bool wantsListings = false;
+
+  /// The status of a program that does not compile or link.
+  cl_int failureStatus() const {
+    switch (action) {
+      case Action::Compile: return CL_COMPILE_PROGRAM_FAILURE;
+      case Action::Link: return CL_LINK_PROGRAM_FAILURE;
+      case Action::Adopt: return CL_INVALID_BINARY;
+      default: return CL_BUILD_PROGRAM_FAILURE;
+    }
+  }
 };
 
 /// A program as text, at the steps of its way to machine code.
@@ -51,12 +65,23 @@ struct Listings {
   std::string assembly;
 };
 
+/// What the compiler found at a path. A reply holds for as long as all that it found, or did not find, stays so.
+struct PathProbe {
+  enum class Finding : uint8_t { Nothing, Folder, File };
+
+  std::string path;
+  Finding finding = Finding::Nothing;
+  std::string digest;  ///< Of a file's content, if the compiler read it.
+};
+
 struct CompileReply {
   /// CL_SUCCESS, or the code that the API call for the request's action returns, with the reason in `log`.
   cl_int status = CL_SUCCESS;
   std::string log;
   Binary binary;
   Listings listings;  ///< If the request wants them.
+  std::vector<PathProbe> probes;
+  bool repeatable = true;  ///< False if the source asked for the date or time.
 };
 
 }  // namespace moorea

@@ -67,7 +67,10 @@ struct KernelInfo {
 
 /// One printf call. Its record in the buffer is the call's 4-byte index, then each argument padded to 4 bytes.
 struct PrintfFormat {
-  std::string text;
+  /// The size of an argument that is recorded as its characters and a null.
+  static constexpr uint32_t kString = 0;
+
+  std::optional<std::string> text;  ///< Absent if it is chosen at run time: then it is the first argument.
   std::vector<uint32_t> argumentSizes;
 
   bool operator==(const PrintfFormat&) const = default;

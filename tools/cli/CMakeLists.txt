@@ -1,0 +1,8 @@
+if(NOT TARGET moorea_compiler_client)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/runtime/compiler ${PROJECT_BINARY_DIR}/runtime/compiler)
+endif()
+add_executable(moorea_cli main.cpp)
+target_link_libraries(moorea_cli PRIVATE moorea_compiler_client moorea_cpu_device)
+set_target_properties(moorea_cli PROPERTIES OUTPUT_NAME moorea RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(moorea_cli moorea-compiler)
+install(TARGETS moorea_cli DESTINATION bin)

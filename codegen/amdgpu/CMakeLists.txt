@@ -1,0 +1,2 @@
+add_library(moorea_codegen_amdgpu STATIC amdgpu_backend.cpp hsa_metadata.cpp occupancy.cpp)
+target_link_libraries(moorea_codegen_amdgpu PUBLIC moorea_codegen)

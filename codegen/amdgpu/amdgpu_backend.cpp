@@ -1,0 +1,83 @@
+#include "codegen/amdgpu/amdgpu_backend.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/AMDHSAKernelDescriptor.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "codegen/amdgpu/hsa_metadata.h"
+#include "codegen/emission.h"
+#include "device/abi/byte_io.h"
+#include "device/abi/elf_file.h"
+#include "device/abi/elf_writer.h"
+#include "device/abi/error.h"
+#include "frontend/reflection.h"
+
+namespace moorea {
+namespace {
+
+constexpr std::string_view kOptimizing = "default<O2>";
+// What builtins need in order to cost no more than the instructions that they stand for.
+constexpr std::string_view kMinimal =
+    "always-inline,globaldce,function(sroa,instsimplify,simplifycfg),amdgpu-attributor";
+
+// Adds the figures and the layout of the machine code to what the source says.
+void merge(KernelInfo& kernel, KernelInfo code) {
+  require(code.arguments.size() == kernel.arguments.size(), CL_BUILD_PROGRAM_FAILURE, "the code of kernel '",
+          kernel.name, "' has other arguments than its source");
+  for (size_t i = 0; i < code.arguments.size(); ++i) kernel.arguments[i].offset = code.arguments[i].offset;
+  code.arguments = std::move(kernel.arguments);
+  code.attributes = std::move(kernel.attributes);
+  code.needsUniformGroups = kernel.needsUniformGroups;
+  code.usesPrintf = kernel.usesPrintf;
+  kernel = std::move(code);
+}
+
+// Keeps the descriptor in agreement with the metadata, for runtimes and tools that read either.
+void setKernargSize(Bytes& image, const ElfFile& file, const KernelInfo& kernel) {
+  const Elf64_Sym descriptor = file.findDynamicSymbol(kernel.symbol).value();
+  const Elf64_Shdr& section = file.sections().at(descriptor.st_shndx);
+  writeValue(image, descriptor.st_value - section.sh_addr + section.sh_offset + llvm::amdhsa::KERNARG_SIZE_OFFSET,
+             kernel.kernargSize);
+}
+
+}  // namespace
+
+Bytes generateAmdgpuCode(const CodegenJob& job) {
+  const auto machine = createTargetMachine(job.info.target);
+  runPasses(job.module, *machine, job.options.optimize ? kOptimizing : kMinimal);
+  for (KernelInfo& kernel : job.info.kernels) noteReadOnlyBuffers(*job.module.getFunction(kernel.name), kernel);
+
+  Bytes object = emitObject(job.module, *machine, job.listings);
+  HsaMetadata metadata(object);
+  llvm::StringMap<KernelInfo> compiled;
+  for (KernelInfo& code : metadata.kernels(job.info.target)) compiled[code.name] = code;
+  for (KernelInfo& kernel : job.info.kernels) merge(kernel, std::move(compiled[kernel.name]));
+  replaceSection(object, ".note", metadata.note());
+
+  Bytes image = linkSharedObject(object, UndefinedSymbols::Refuse, job.log);
+  const ElfFile file(image);
+  for (const KernelInfo& kernel : job.info.kernels) setKernargSize(image, file, kernel);
+  return image;
+}
+
+ProgramInfo describeForeignCodeObject(ByteView image, const Target& target) {
+  constexpr uint8_t kHsaAbi = 64;
+  constexpr uint8_t kVersion5 = 3;
+  constexpr uint8_t kVersion6 = 4;
+  const Elf64_Ehdr header = ElfFile(image).header();
+  require(target.architecture == Architecture::Amdgcn && header.e_machine == EM_AMDGPU &&
+              header.e_ident[EI_OSABI] == kHsaAbi,
+          CL_INVALID_BINARY, "the binary is neither Moorea's nor an HSA code object for this device");
+  require(header.e_type == ET_DYN, CL_INVALID_BINARY, "the code object is not linked: use ld.lld -shared");
+  const uint8_t version = header.e_ident[EI_ABIVERSION];
+  require(version == kVersion5 || version == kVersion6, CL_INVALID_BINARY, "the code object has version ", version + 2,
+          ": compile it with -mcode-object-version=5");
+
+  HsaMetadata metadata(image);
+  require(metadata.processor() == target.processor, CL_INVALID_BINARY, "the code object is for ", metadata.processor(),
+          ", and the device is ", target.processor);
+  metadata.refuseRuntimeServices();
+  return {.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE, .target = target, .kernels = metadata.kernels(target)};
+}
+
+}  // namespace moorea

@@ -1,0 +1,98 @@
+#include "codegen/whole_program.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+
+#include "codegen/printf_lowering.h"
+#include "device/abi/error.h"
+#include "frontend/builtin_library.h"
+#include "frontend/reflection.h"
+
+namespace moorea {
+namespace {
+
+// Clang puts each kernel's body in a function of its own, so that other kernels can call it.
+constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
+
+std::string sourceNameOf(const llvm::GlobalValue& value) {
+  llvm::StringRef name = value.getName();
+  name.consume_front(kKernelBodyPrefix);
+  return llvm::demangle(name);
+}
+
+void keepOnlyWhatKernelsUse(llvm::Module& module) {
+  for (llvm::GlobalValue& value : module.global_values()) {
+    if (value.isDeclaration() || value.hasAppendingLinkage()) continue;
+    const auto* function = llvm::dyn_cast<llvm::Function>(&value);
+    if (function && isKernel(*function))
+      value.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    else if (!value.hasLocalLinkage())
+      value.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  llvm::ModuleAnalysisManager unused;
+  llvm::GlobalDCEPass().run(module, unused);
+}
+
+// A work-item's stack is sized before it starts, so a recursive one would overrun its neighbour's.
+void refuseRecursion(llvm::Module& module) {
+  const llvm::CallGraph graph(module);
+  for (auto component = llvm::scc_begin(&graph); !component.isAtEnd(); ++component)
+    if (const llvm::Function* function = component->front()->getFunction(); function && component.hasCycle())
+      fail(CL_BUILD_PROGRAM_FAILURE, "function '", sourceNameOf(*function),
+           "' is recursive, which OpenCL C does not allow");
+}
+
+void refuseUndefined(const llvm::Module& module) {
+  std::string names;
+  for (const llvm::GlobalValue& value : module.global_values()) {
+    const bool suppliedLater = value.getName().starts_with("llvm.") || value.getName().starts_with("__moorea_");
+    if (value.isDeclaration() && !value.use_empty() && !suppliedLater)
+      names += concat(names.empty() ? "'" : ", '", sourceNameOf(value), '\'');
+  }
+  require(names.empty(), CL_BUILD_PROGRAM_FAILURE, "used but never defined: ", names);
+}
+
+// Functions that differ in these could not be inlined into each other. The processor is the target machine's.
+void unifyAttributes(llvm::Function& function, const CodegenJob& job) {
+  for (const char* name :
+       {"target-cpu", "target-features", "frame-pointer", "denormal-fp-math", "denormal-fp-math-f32"})
+    function.removeFnAttr(name);
+  if (job.options.flushDenormals) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+
+  const bool isKernelBody = function.getName().starts_with(kKernelBodyPrefix);
+  if (isKernelBody || job.info.target.architecture == Architecture::Cpu) {
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.removeFnAttr(llvm::Attribute::NoInline);
+  }
+  if (isKernelBody) function.addFnAttr(llvm::Attribute::AlwaysInline);
+}
+
+}  // namespace
+
+void prepareForBackend(const CodegenJob& job) {
+  keepOnlyWhatKernelsUse(job.module);
+  refuseRecursion(job.module);
+  job.info.kernels = reflectKernels(job.module);
+  lowerPrintf(job.module, job.info);
+  linkBuiltins(job.module, job.info.target, job.options);
+  refuseUndefined(job.module);
+  for (llvm::Function& function : job.module)
+    if (!function.isIntrinsic()) unifyAttributes(function, job);
+  if (job.listings) llvm::raw_string_ostream(job.listings->unoptimized) << job.module;
+}
+
+void checkLocalMemory(const ProgramInfo& info) {
+  for (const KernelInfo& kernel : info.kernels)
+    if (kernel.localBytes > kLocalMemoryLimit)
+      fail(CL_BUILD_PROGRAM_FAILURE, describeLocalExcess(kernel.name, kernel.localBytes));
+}
+
+std::string describeLocalExcess(std::string_view kernel, uint64_t bytes) {
+  return concat("kernel '", kernel, "' uses ", bytes, " bytes of local memory, and a work-group may have ",
+                kLocalMemoryLimit);
+}
+
+}  // namespace moorea

@@ -1,0 +1,18 @@
+// What is done to a complete program before and after any backend.
+#pragma once
+
+#include <string_view>
+
+#include "codegen/backend.h"
+
+namespace moorea {
+
+/// Brings the frontend's module to the state that CodegenJob describes, and lists its kernels in `job.info`.
+/// Throws if a kernel recurses or uses something undefined.
+void prepareForBackend(const CodegenJob& job);
+
+/// Throws if a kernel declares more local memory than a group may have.
+void checkLocalMemory(const ProgramInfo& info);
+std::string describeLocalExcess(std::string_view kernel, uint64_t bytes);
+
+}  // namespace moorea

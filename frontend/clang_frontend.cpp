@@ -1,0 +1,167 @@
+#include "frontend/clang_frontend.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclGroup.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+
+#include "device/abi/text.h"
+#include "frontend/dialect.h"
+#include "frontend/probing_file_system.h"
+
+namespace moorea {
+namespace {
+
+// Where the files that exist only in memory appear to be. Logs and __FILE__ leave it out.
+constexpr std::string_view kMemoryFolder = "/<moorea>/";
+// A few lines of macros can expand without end. The largest programs in use have a few million tokens.
+constexpr unsigned kTokenLimit = 1 << 25;
+
+void replaceAll(std::string& text, std::string_view from, std::string_view to) {
+  if (text.find(from) == std::string::npos) return;
+  llvm::SmallVector<llvm::StringRef> parts;
+  llvm::StringRef(text).split(parts, from);
+  text = llvm::join(parts, to);
+}
+
+// Applications join files into one source, byte order marks and all.
+std::string withoutInnerMarks(std::string source) {
+  replaceAll(source, "\n\xEF\xBB\xBF", "\n");
+  return source;
+}
+
+/// In C, a plain `inline` function needs an external definition elsewhere, which kernel authors never write.
+/// A weak one is its own.
+class DefineInlineFunctions : public clang::ASTConsumer {
+ public:
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    for (clang::Decl* declaration : declarations) {
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function && function->isInlined() && function->isExternallyVisible())
+        function->addAttr(clang::WeakAttr::CreateImplicit(function->getASTContext()));
+    }
+    return true;
+  }
+};
+
+class NoticeClock : public clang::PPCallbacks {
+ public:
+  explicit NoticeClock(bool& repeatable) : repeatable_(repeatable) {}
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (!definition.getMacroInfo()->isBuiltinMacro()) return;
+    const llvm::StringRef macro = name.getIdentifierInfo()->getName();
+    if (macro == "__DATE__" || macro == "__TIME__" || macro == "__TIMESTAMP__") repeatable_ = false;
+  }
+
+ private:
+  bool& repeatable_;
+};
+
+void limitTokens(clang::Preprocessor& preprocessor) {
+  preprocessor.setTokenWatcher([&preprocessor](const clang::Token& token) {
+    if (preprocessor.getTokenCount() < kTokenLimit) return;
+    llvm::report_fatal_error(llvm::Twine("the source expands to more than ") + llvm::Twine(kTokenLimit) +
+                                 " tokens, at " + token.getLocation().printToString(preprocessor.getSourceManager()),
+                             /*gen_crash_diag=*/false);
+  });
+}
+
+class GenerateIr : public clang::ASTFrontendAction {
+ public:
+  GenerateIr(llvm::LLVMContext& context, CompileReply& reply) : context_(context), reply_(reply) {}
+
+  std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef) override {
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<NoticeClock>(reply_.repeatable));
+    limitTokens(clang.getPreprocessor());
+    std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(clang, "program", context_));
+    generator_ = generator.get();
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<DefineInlineFunctions>());
+    consumers.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override { module_ = std::unique_ptr<llvm::Module>(generator_->ReleaseModule()); }
+
+  llvm::LLVMContext& context_;
+  CompileReply& reply_;
+  clang::CodeGenerator* generator_ = nullptr;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+std::string inMemory(std::string_view name) {
+  return name.starts_with('/') ? std::string(name) : concat(kMemoryFolder, name);
+}
+std::string preludePath() { return inMemory("<opencl>"); }
+std::string sourcePath(const CompileRequest& request) {
+  return request.sourcePath.empty() ? inMemory("<source>") : request.sourcePath;
+}
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> filesOf(const CompileRequest& request,
+                                                        llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk) {
+  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(disk));
+  both->pushOverlay(memory);
+  const auto add = [&](const std::string& path, const std::string& text) {
+    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
+  };
+  add(preludePath(), preludeFor(request.target));
+  add(sourcePath(request), withoutInnerMarks(request.source));
+  for (const NamedSource& header : request.headers) add(inMemory(header.name), withoutInnerMarks(header.text));
+  return both;
+}
+
+// Headers are looked for among those given with the request, then in the -I folders, then in the current one.
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const CompileRequest& request, const BuildOptions& options,
+                                                         llvm::raw_ostream& log) {
+  std::vector<std::string> arguments = clangArgumentsFor(request.target, options);
+  arguments.insert(arguments.begin(), concat("-I", kMemoryFolder));
+  arguments.insert(
+      arguments.end(),
+      {"-I.", "-include", preludePath(), concat("-fmacro-prefix-map=", kMemoryFolder, '='),
+       concat("-fdebug-prefix-map=", kMemoryFolder, '='), "-fdebug-compilation-dir=.", sourcePath(request)});
+  std::vector<const char*> pointers;
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+
+  clang::DiagnosticOptions plain;
+  clang::TextDiagnosticPrinter printer(log, plain);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), plain, &printer, /*ShouldOwnClient=*/false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  return clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics) ? invocation : nullptr;
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> compileSource(llvm::LLVMContext& context, const CompileRequest& request,
+                                            const BuildOptions& options, CompileReply& reply) {
+  llvm::raw_string_ostream log(reply.log);
+  const std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(request, options, log);
+  if (!invocation) return nullptr;
+
+  const auto disk = llvm::makeIntrusiveRefCnt<ProbingFileSystem>();
+  clang::TextDiagnosticPrinter printer(log, invocation->getDiagnosticOpts());
+  clang::CompilerInstance clang(invocation);
+  clang.setVirtualFileSystem(filesOf(request, disk));
+  clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+  clang.setVerboseOutputStream(log);
+  GenerateIr action(context, reply);
+  const bool compiled = clang.ExecuteAction(action);
+
+  replaceAll(reply.log, kMemoryFolder, "");
+  reply.probes = disk->probes();
+  std::erase_if(reply.probes, [](const PathProbe& probe) { return probe.path.starts_with(kMemoryFolder); });
+  return compiled ? action.takeModule() : nullptr;
+}
+
+}  // namespace moorea

@@ -1,0 +1,130 @@
+#include "tools/compiler/actions.h"
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include "codegen/amdgpu/amdgpu_backend.h"
+#include "codegen/emission.h"
+#include "codegen/whole_program.h"
+#include "device/abi/binary_format.h"
+#include "device/abi/error.h"
+#include "frontend/clang_frontend.h"
+#include "frontend/object_linker.h"
+#if __has_include("codegen/cpu/cpu_backend.h")
+#include "codegen/cpu/cpu_backend.h"
+#else
+namespace moorea {
+static Bytes generateCpuCode(CodegenJob) { return {}; }
+static Bytes specializeCpuCode(llvm::LLVMContext&, const Specialization&, ProgramInfo&, llvm::raw_ostream&) {
+  fail(CL_BUILD_PROGRAM_FAILURE, "there is no code generator for the CPU");
+}
+}  // namespace moorea
+#endif
+
+namespace moorea {
+namespace {
+
+class Build {
+ public:
+  Build(const CompileRequest& request, llvm::LLVMContext& context, CompileReply& reply)
+      : request_(request), context_(context), reply_(reply), log_(reply.log) {
+    logDiagnostics(context, log_);
+    context.setDiscardValueNames(!request.wantsListings);
+    info().target = request.target;
+  }
+
+  void run() {
+    switch (request_.action) {
+      case CompileRequest::Action::Build: return fromSource(BuildStep::Build);
+      case CompileRequest::Action::Compile: return fromSource(BuildStep::Compile);
+      case CompileRequest::Action::Link: return link();
+      case CompileRequest::Action::Adopt: return adopt();
+      case CompileRequest::Action::Specialize: return specialize();
+    }
+    fail(CL_BUILD_PROGRAM_FAILURE, "the compiler does not know the request");
+  }
+
+ private:
+  ProgramInfo& info() { return reply_.binary.info; }
+  void finish(Bytes code) { reply_.binary.image = attachDescription(std::move(code), info()); }
+
+  const Bytes& onlyBinary() const {
+    require(request_.binaries.size() == 1, CL_INVALID_BINARY, "the request must hold one binary");
+    return request_.binaries.front();
+  }
+
+  void fromSource(BuildStep step) {
+    const BuildOptions options = parseBuildOptions(request_.options, step);
+    // The context frees its modules, after the reply has gone.
+    llvm::Module* module = compileSource(context_, request_, options, reply_).release();
+    if (!module) {
+      reply_.status = request_.failureStatus();
+    } else if (step == BuildStep::Compile) {
+      recordOptions(*module, options);
+      keepAsBitcode(*module, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    } else {
+      makeExecutable(*module, options);
+    }
+  }
+
+  void link() {
+    BuildOptions options = parseBuildOptions(request_.options, BuildStep::Link);
+    llvm::Module& module = *linkObjects(context_, request_.binaries, request_.target).release();
+    if (options.createLibrary) return keepAsBitcode(module, CL_PROGRAM_BINARY_TYPE_LIBRARY);
+    recallOptions(module, options);
+    makeExecutable(module, options);
+  }
+
+  void adopt() {
+    info() = describeForeignCodeObject(onlyBinary(), request_.target);
+    checkLocalMemory(info());
+    finish(onlyBinary());
+  }
+
+  void specialize() {
+    std::optional<ProgramInfo> general = describeBinary(onlyBinary());
+    require(general && general->target.architecture == Architecture::Cpu, CL_INVALID_BINARY,
+            "only code for the CPU can be specialised");
+    info() = std::move(*general);
+    finish(specializeCpuCode(context_, request_.specialization, info(), log_));
+  }
+
+  void keepAsBitcode(const llvm::Module& module, cl_program_binary_type type) {
+    info().type = type;
+    info().intermediate = bitcodeOf(module);
+    finish({});
+  }
+
+  void makeExecutable(llvm::Module& module, const BuildOptions& options) {
+    info().type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    const CodegenJob job{module, options, info(), log_, request_.wantsListings ? &reply_.listings : nullptr};
+    prepareForBackend(job);
+    Bytes code = request_.target.architecture == Architecture::Cpu ? generateCpuCode(job) : generateAmdgpuCode(job);
+    checkLocalMemory(info());
+    finish(std::move(code));
+  }
+
+  const CompileRequest& request_;
+  llvm::LLVMContext& context_;
+  CompileReply& reply_;
+  llvm::raw_string_ostream log_;
+};
+
+bool blamesOptions(cl_int code) {
+  return code == CL_INVALID_BUILD_OPTIONS || code == CL_INVALID_COMPILER_OPTIONS || code == CL_INVALID_LINKER_OPTIONS;
+}
+
+}  // namespace
+
+CompileReply answer(const CompileRequest& request, llvm::LLVMContext& context) {
+  CompileReply reply;
+  try {
+    Build(request, context, reply).run();
+  } catch (const Error& error) {
+    reply.status = blamesOptions(error.code()) ? error.code() : request.failureStatus();
+    reply.log += concat("error: ", error.what(), '\n');
+  }
+  return reply;
+}
+
+}  // namespace moorea
