@@ -1,7 +1,5 @@
 add_subdirectory(builtins)
 
-find_library(CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-
 # Clang's header of OpenCL types and macros goes inside the compiler, so that an installation needs none of Clang's files.
 set(base_header ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base_header})
@@ -14,4 +12,4 @@ add_library(moorea_frontend STATIC clang_frontend.cpp dialect.cpp object_linker.
                                    reflection.cpp)
 target_include_directories(moorea_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(moorea_frontend PUBLIC moorea_abi moorea_build_options moorea_builtin_library moorea_llvm
-                      PRIVATE ${CLANG_LIBRARY})
+                      PRIVATE moorea_clang)

@@ -30,6 +30,9 @@ bool replay(const char* path) {
 }  // namespace
 }  // namespace moorea
 
+// Stands in for the parts of LLVM that a static link leaves out.
+extern "C" void mooreaDoNothing() {}
+
 int main(int count, char** arguments) try {
   if (count == 2 && arguments[1] == std::string_view("--serve")) moorea::serve();
   bool succeeded = moorea::replay(count > 1 ? arguments[1] : "");
