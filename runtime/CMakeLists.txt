@@ -1,0 +1,22 @@
+add_subdirectory(compiler)
+
+add_library(moorea_runtime STATIC
+  block.cpp
+  callbacks.cpp
+  context.cpp
+  event.cpp
+  executable.cpp
+  failure.cpp
+  group_size.cpp
+  image.cpp
+  image_format.cpp
+  kernel.cpp
+  launch.cpp
+  memory.cpp
+  platform.cpp
+  program.cpp
+  residency.cpp
+  scheduler.cpp
+  storage.cpp
+  transfers.cpp)
+target_link_libraries(moorea_runtime PUBLIC moorea_devices moorea_compiler_client moorea_printf moorea_host)

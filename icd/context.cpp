@@ -1,0 +1,76 @@
+#include "runtime/context.h"
+
+#include "icd/platform.h"
+
+namespace moorea::icd {
+namespace {
+
+using Notify = decltype(Context::Listener::function);
+
+std::vector<cl_context_properties> readContextProperties(const cl_context_properties* properties) {
+  return readProperties(properties, CL_INVALID_PROPERTY, [](cl_context_properties name, cl_context_properties value) {
+    switch (name) {
+      case CL_CONTEXT_PLATFORM:
+        require(std::bit_cast<cl_platform_id>(value) == handleOf(&resolvePlatform(nullptr)), CL_INVALID_PLATFORM,
+                "the properties name no platform, or another");
+        return;
+      case CL_CONTEXT_INTEROP_USER_SYNC:
+        return require(value == CL_TRUE || value == CL_FALSE, CL_INVALID_PROPERTY, "user sync must be a cl_bool");
+      default: fail(CL_INVALID_PROPERTY, "context property ", Hex{static_cast<uint64_t>(name)}, " is unknown");
+    }
+  });
+}
+
+void query(const Context& context, cl_context_info name, InfoWriter out) {
+  switch (name) {
+    case CL_CONTEXT_REFERENCE_COUNT: return out.write<cl_uint>(context.referenceCount());
+    case CL_CONTEXT_NUM_DEVICES: return out.write<cl_uint>(context.devices().size());
+    case CL_CONTEXT_DEVICES: return out.writeHandles(context.devices());
+    case CL_CONTEXT_PROPERTIES: return out.writeArray<cl_context_properties>(context.properties());
+    default: failQuery(name);
+  }
+}
+
+}  // namespace
+
+extern "C" {
+
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint deviceCount, const cl_device_id* devices,
+                           Notify notify, void* userData, cl_int* codeOut) {
+  return guardResult(nullptr, codeOut, [&] {
+    std::vector<cl_context_properties> kept = readContextProperties(properties);
+    checkCallback(notify, userData);
+    return make<Context>(resolveDevices(nonEmptyListOf(devices, deviceCount, "the device list")), std::move(kept),
+                         Context::Listener{notify, userData});
+  });
+}
+
+cl_context clCreateContextFromType(const cl_context_properties* properties, cl_device_type type, Notify notify,
+                                   void* userData, cl_int* codeOut) {
+  return guardResult(nullptr, codeOut, [&] {
+    std::vector<cl_context_properties> kept = readContextProperties(properties);
+    checkCallback(notify, userData);
+    return make<Context>(devicesOfType(resolvePlatform(nullptr), type), std::move(kept),
+                         Context::Listener{notify, userData});
+  });
+}
+
+cl_int clRetainContext(cl_context context) { return retainHandle<Context>(context); }
+
+cl_int clReleaseContext(cl_context context) { return releaseHandle<Context>(context); }
+
+cl_int clGetContextInfo(cl_context context, cl_context_info name, size_t capacity, void* value, size_t* sizeOut) {
+  return guard(context, [&] { query(resolve<Context>(context), name, {capacity, value, sizeOut}); });
+}
+
+cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK* notify)(cl_context, void*),
+                                      void* userData) {
+  return guard(context, [&] {
+    Context& resolved = resolve<Context>(context);
+    require(notify, CL_INVALID_VALUE, "the callback is null");
+    resolved.destructorCallbacks().add([=] { notify(context, userData); });
+  });
+}
+
+}  // extern "C"
+}  // namespace moorea::icd

@@ -1,0 +1,99 @@
+#include "icd/submission.h"
+#include "runtime/group_size.h"
+#include "runtime/launch.h"
+
+namespace moorea::icd {
+namespace {
+
+/// An ND-range as the application gives it.
+struct Range {
+  cl_uint dimensions;
+  const size_t* offset;
+  const size_t* items;
+  const size_t* groupSize;
+};
+
+std::array<uint32_t, 3> readGroupSize(const Range& range, const KernelInfo& kernel, const Device& device) {
+  std::array<uint32_t, 3> size{1, 1, 1};
+  size_t total = 1;
+  for (cl_uint axis = 0; axis < range.dimensions; ++axis) total = saturatedProduct(total, range.groupSize[axis]);
+  for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
+    require(range.groupSize[axis] <= device.capabilities().maxGroupSize, CL_INVALID_WORK_ITEM_SIZE, "a local size of ",
+            range.groupSize[axis], " is above the device's ", device.capabilities().maxGroupSize);
+    size[axis] = range.groupSize[axis];
+  }
+  require(total != 0 && total <= kernel.maxGroupSize, CL_INVALID_WORK_GROUP_SIZE, "kernel ", kernel.name,
+          " takes work-groups of 1 to ", kernel.maxGroupSize, " items, not ", total);
+  const auto& required = kernel.requiredGroupSize;
+  require(required[0] == 0 || size == required, CL_INVALID_WORK_GROUP_SIZE, "kernel ", kernel.name,
+          " requires a local size of ", required[0], 'x', required[1], 'x', required[2]);
+  return size;
+}
+
+std::array<uint32_t, 3> groupSizeFor(const Range& range, const device::Grid& grid, const KernelInfo& kernel,
+                                     const Device& device) {
+  if (range.groupSize) return readGroupSize(range, kernel, device);
+  if (kernel.requiredGroupSize[0] != 0) return kernel.requiredGroupSize;
+  return chooseGroupSize(grid.items, kernel, device.capabilities());
+}
+
+void checkGroups(const device::Grid& grid) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    require(grid.items[axis] % grid.groupSize[axis] == 0, CL_INVALID_WORK_GROUP_SIZE, "global size ", grid.items[axis],
+            " is not a multiple of local size ", grid.groupSize[axis]);
+    require(grid.items[axis] / grid.groupSize[axis] <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE,
+            "a dimension has at most ", UINT32_MAX, " work-groups");
+  }
+}
+
+Ref<Command> makeKernelCommand(Submission& submission, cl_command_type type, cl_kernel handle, const Range& range) {
+  Queue& queue = submission.queue();
+  const Kernel& kernel = resolve<Kernel>(handle);
+  submission.checkContext(kernel.context(), "the kernel");
+  const KernelInfo& info = kernel.on(queue.slot())->info();
+  require(range.dimensions >= 1 && range.dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+          "a range has 1 to 3 dimensions, not ", range.dimensions);
+  if (!range.items) return makeEmptyCommand(queue, type);
+
+  device::Grid grid{.dimensions = range.dimensions};
+  std::array<uint64_t, 3> offset{};
+  size_t total = 1;
+  for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
+    grid.items[axis] = range.items[axis];
+    if (range.offset) offset[axis] = range.offset[axis];
+    require(fitsWithin(offset[axis], grid.items[axis], SIZE_MAX), CL_INVALID_GLOBAL_OFFSET,
+            "a global offset and size add up to more than a size_t holds");
+    total = saturatedProduct(total, grid.items[axis]);
+  }
+  if (total == 0) return makeEmptyCommand(queue, type);
+  require(total != SIZE_MAX, CL_INVALID_GLOBAL_WORK_SIZE, "there are more work-items than a size_t counts");
+  grid.groupSize = groupSizeFor(range, grid, info, queue.device());
+  checkGroups(grid);
+  return makeLaunch(queue, type, kernel, grid, offset);
+}
+
+}  // namespace
+
+extern "C" {
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                              const size_t* items, const size_t* groupSize, cl_uint waitCount, const cl_event* waitList,
+                              cl_event* eventOut) {
+  return guard(queue, [&] {
+    Submission submission(queue, waitCount, waitList);
+    const Range range{dimensions, offset, items, groupSize};
+    submission.submit(makeKernelCommand(submission, CL_COMMAND_NDRANGE_KERNEL, kernel, range), eventOut);
+  });
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount, const cl_event* waitList,
+                     cl_event* eventOut) {
+  return guard(queue, [&] {
+    Submission submission(queue, waitCount, waitList);
+    const size_t one = 1;
+    submission.submit(makeKernelCommand(submission, CL_COMMAND_TASK, kernel, {1, nullptr, &one, &one}), eventOut);
+  });
+}
+
+}  // extern "C"
+}  // namespace moorea::icd

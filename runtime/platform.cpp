@@ -1,0 +1,57 @@
+#include "runtime/platform.h"
+
+#include <algorithm>
+
+#include "device/host/futex.h"
+#include "device/registry.h"
+#include "runtime/failure.h"
+
+namespace moorea::runtime {
+
+Device::Device(std::unique_ptr<device::Device> backend)
+    : Handle(kTag),
+      backend_(std::move(backend)),
+      capabilities_(backend_->capabilities()),
+      features_(featuresOf(capabilities_.target)),
+      supportsImages_(supports("__opencl_c_images")) {}
+
+bool Device::supports(std::string_view feature) const {
+  return std::ranges::find(features_, feature, &Feature::name) != features_.end();
+}
+
+void Device::runNow(const std::function<void(device::Stream&)>& work) {
+  struct Ending {
+    device::FutexWord reached{0};
+    device::Outcome outcome;
+  };
+  const auto ending = std::make_shared<Ending>();
+  {
+    const std::lock_guard lock(sideStreamMutex_);
+    if (!sideStream_) sideStream_ = backend_->openStream();
+    work(*sideStream_);
+    sideStream_->notify([ending](const device::Outcome& outcome) {
+      ending->outcome = outcome;
+      ending->reached.store(1);
+      device::wakeSleepers(ending->reached, 1);
+    });
+  }
+  while (ending->reached.load() == 0) device::sleepOn(ending->reached, 0);
+  require(ending->outcome.status == CL_SUCCESS, ending->outcome.status, ending->outcome.reason);
+}
+
+Platform& Platform::instance() {
+  static auto* const platform = new Platform;
+  return *platform;
+}
+
+const std::vector<Device*>& Platform::devices() {
+  std::call_once(discovered_, [this] {
+    device::Discovery discovery = device::discoverDevices();
+    for (const std::string& absence : discovery.absences)
+      reportFailure(nullptr, "looking for devices", {CL_DEVICE_NOT_FOUND, absence.c_str()});
+    for (auto& backend : discovery.devices) devices_.push_back(new Device(std::move(backend)));
+  });
+  return devices_;
+}
+
+}  // namespace moorea::runtime

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "device/abi/features.h"
+#include "device/device.h"
+#include "runtime/object.h"
+
+namespace moorea::runtime {
+
+/// What a running command has to itself.
+struct Channel {
+  std::unique_ptr<device::Stream> stream;
+  std::unique_ptr<device::Allocation> printfBuffer;  ///< Made when first needed.
+  std::unique_ptr<Channel> nextIdle;
+};
+
+class Device : public Handle {
+ public:
+  using ApiType = cl_device_id;
+  static constexpr Tag kTag = Tag::Device;
+
+  explicit Device(std::unique_ptr<device::Device> backend);
+
+  device::Device& backend() const { return *backend_; }
+  const device::Capabilities& capabilities() const { return capabilities_; }
+  const std::vector<Feature>& features() const { return features_; }
+  bool supports(std::string_view feature) const;
+  bool supportsImages() const { return supportsImages_; }
+  uint64_t maxAllocationBytes() const { return capabilities_.memoryBytes / 2; }
+
+  /// Submits `work` outside any queue and waits for its end.
+  void runNow(const std::function<void(device::Stream&)>& work);
+
+ private:
+  friend class Scheduler;
+
+  std::unique_ptr<device::Device> backend_;
+  const device::Capabilities& capabilities_;
+  std::vector<Feature> features_;
+  bool supportsImages_;
+
+  std::mutex sideStreamMutex_;
+  std::unique_ptr<device::Stream> sideStream_;
+  std::unique_ptr<Channel> idleChannels_;  ///< Guarded by the scheduler's lock.
+};
+
+class Platform : public Handle {
+ public:
+  using ApiType = cl_platform_id;
+  static constexpr Tag kTag = Tag::Platform;
+
+  /// The platform and its devices are never destroyed: exit handlers may still use them.
+  static Platform& instance();
+
+  /// Looks for the devices on the first call. The first is the default.
+  const std::vector<Device*>& devices();
+
+ private:
+  Platform() : Handle(kTag) {}
+
+  std::once_flag discovered_;
+  std::vector<Device*> devices_;
+};
+
+}  // namespace moorea::runtime

@@ -1,0 +1,338 @@
+// Waking a thread takes longer than a small command runs, so the scheduler avoids hand-offs:
+//
+// - A thread that waits for an event runs the ready commands that the event needs. It sleeps only when another thread
+//   is already running the next of them, and then until the event ends.
+// - Enqueueing wakes nobody while the driver is in use. One worker, the watcher, looks at the ready list between short
+//   naps, and takes what no waiter has claimed. It sleeps for good once nothing arrives, and is then woken on demand.
+// - A worker that takes a command while more are ready calls the next watcher, so independent commands overlap.
+//
+// One lock guards the whole graph. Each step under it takes constant time per command and dependency.
+#include "runtime/scheduler.h"
+
+#include <algorithm>
+
+#include "device/host/machine.h"
+#include "device/host/threads.h"
+#include "runtime/queue.h"
+
+namespace moorea::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Naps lengthen while waiters do all the work, since each look may take a core from a running kernel.
+constexpr std::chrono::nanoseconds kShortestNap = 50us;
+constexpr std::chrono::nanoseconds kLongestNap = 400us;
+constexpr unsigned kQuietNapsBeforeSleep = 3;
+// How long a ready command is left to the thread that enqueued it, whose next call may well be a wait.
+constexpr std::chrono::nanoseconds kGrace = 2us;
+// A sleeping waiter looks again this often, in case the system had no thread to give for a worker.
+constexpr std::chrono::nanoseconds kWaiterPatience = 500ms;
+// Lets queues overlap even on one core.
+constexpr unsigned kLeastWorkerLimit = 4;
+
+bool isBarrier(const Command& command) { return command.type() == CL_COMMAND_BARRIER; }
+
+void spinFor(std::chrono::nanoseconds duration) {
+  const auto end = std::chrono::steady_clock::now() + duration;
+  while (std::chrono::steady_clock::now() < end) {
+  }
+}
+
+}  // namespace
+
+Scheduler& Scheduler::instance() {
+  // Never destroyed: workers and exit handlers outlive static objects.
+  static auto* const scheduler = new Scheduler;
+  return *scheduler;
+}
+
+Scheduler::Scheduler() {
+  pthread_atfork(
+      [] {
+        instance().mutex_.lock();
+        lockCallbacksForFork();
+      },
+      [] {
+        unlockCallbacksAfterFork(false);
+        instance().mutex_.unlock();
+      },
+      [] {
+        unlockCallbacksAfterFork(true);
+        instance().restartInChild();
+        instance().mutex_.unlock();
+      });
+}
+
+Ref<Command> Scheduler::enqueue(Ref<Command> command, Request request) {
+  Command& entered = *command;
+  entered.dependencies_ = std::move(request.waitList);
+  entered.visible_ = request.wantsEvent || request.blocking;
+  Ref<Command> result = entered.visible_ ? command : Ref<Command>();
+
+  Lock lock(mutex_);
+  insert(entered);
+  command.detach();  // Released by retire().
+  if (request.blocking) helpUntilEnded(entered, lock);
+  ensureWatched();
+  return result;
+}
+
+void Scheduler::wait(Event& event) {
+  if (event.ended()) return;
+  const Ref<Event> held(event);
+  Lock lock(mutex_);
+  helpUntilEnded(event, lock);
+  ensureWatched();
+}
+
+void Scheduler::finish(Queue& queue) {
+  if (!queue.inOrder()) {
+    enqueue(makeEmptyCommand(queue, CL_COMMAND_MARKER), {.blocking = true});
+    return;
+  }
+  Ref<Command> last;
+  Lock lock(mutex_);
+  if (queue.unfinished_.empty()) return;
+  last = Ref(*queue.unfinished_.back());
+  helpUntilEnded(*last, lock);
+  ensureWatched();
+}
+
+void Scheduler::flush() {
+  const Lock lock(mutex_);
+  ensureWatched();
+  if (nap_ > kShortestNap) hurry();
+}
+
+void Scheduler::endUserEvent(Event& event, cl_int status) {
+  const Ref<Event> held(event);
+  const Lock lock(mutex_);
+  require(!event.ended(), CL_INVALID_OPERATION, "the user event's status has already been set");
+  end(event, status);
+  hurry();
+}
+
+void Scheduler::addCallback(Event& event, Event::Callback callback) {
+  Lock lock(mutex_);
+  const cl_int status = event.status();
+  if (status > callback.status) return event.callbacks_.push_back(callback);
+  lock.unlock();
+  callback.call(event, status);
+}
+
+void Scheduler::retireFromDevice(Command& command) noexcept {
+  const Lock lock(mutex_);
+  retire(command);
+  hurry();
+}
+
+void Scheduler::insert(Command& command) {
+  Queue& queue = command.queue();
+  const bool fence = isBarrier(command) || command.type() == CL_COMMAND_MARKER;
+  command.followsAllEarlier_ = queue.inOrder() || (fence && command.dependencies_.empty());
+  if (queue.barrier_ && !command.followsAllEarlier_) command.dependencies_.push_back({Ref<Event>(*queue.barrier_)});
+
+  // Nothing below throws.
+  command.blockers_ = 1 + (command.followsAllEarlier_ && !queue.unfinished_.empty());
+  for (Dependency& dependency : command.dependencies_) {
+    Event& prerequisite = *dependency.prerequisite;
+    if (prerequisite.status() < 0) command.result_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (prerequisite.ended()) continue;
+    dependency.dependent = &command;
+    prerequisite.dependents_.pushBack(dependency);
+    ++command.blockers_;
+  }
+  queue.unfinished_.pushBack(command);
+  if (isBarrier(command) && !queue.inOrder()) queue.barrier_ = &command;
+  unblock(command);
+}
+
+void Scheduler::unblock(Command& command) {
+  if (--command.blockers_ != 0) return;
+  command.arrival_ = ++arrivals_;
+  ready_.pushBack(command);
+  if (command.result_ == CL_COMPLETE) advance(command, CL_SUBMITTED);
+}
+
+void Scheduler::run(Command& command, Lock& lock) {
+  ready_.remove(command);
+  running_.pushBack(command);
+  command.arrival_ = 0;
+  if (command.result_ == CL_COMPLETE) advance(command, CL_RUNNING);
+  if (std::unique_ptr<Channel>& idle = command.queue().device().idleChannels_) {
+    command.channel_ = std::move(idle);
+    idle = std::move(command.channel_->nextIdle);
+  }
+  ensureWatched();
+
+  lock.unlock();
+  const bool ended = command.execute();
+  lock.lock();
+  if (ended) retire(command);
+}
+
+void Scheduler::retire(Command& command) {
+  Queue& queue = command.queue();
+  running_.remove(command);
+  if (command.channel_) {
+    std::unique_ptr<Channel>& idle = queue.device().idleChannels_;
+    command.channel_->nextIdle = std::move(idle);
+    idle = std::move(command.channel_);
+  }
+
+  const bool wasOldest = queue.unfinished_.front() == &command;
+  queue.unfinished_.remove(command);
+  if (queue.barrier_ == &command) queue.barrier_ = nullptr;
+  end(command, command.result_);
+  if (Command* next = queue.unfinished_.front(); wasOldest && next && next->followsAllEarlier_) unblock(*next);
+
+  // Ended events hold no others, so releasing the last of a long chain does not recurse.
+  command.dependencies_.clear();
+  command.release();
+}
+
+void Scheduler::end(Event& event, cl_int status) {
+  advance(event, status);
+  while (Dependency* dependency = event.dependents_.front()) {
+    event.dependents_.remove(*dependency);
+    if (status < 0) dependency->dependent->result_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    unblock(*dependency->dependent);
+  }
+  if (event.hasSleeper_) device::wakeSleepers(event.status_, device::kAllSleepers);
+}
+
+void Scheduler::advance(Event& event, cl_int status) {
+  event.status_.store(status, std::memory_order_release);
+  if (!event.callbacks_.empty()) postReachedCallbacks(event, status);
+}
+
+void Scheduler::postReachedCallbacks(Event& event, cl_int status) {
+  std::erase_if(event.callbacks_, [&](const Event::Callback& callback) {
+    if (status > callback.status) return false;
+    try {
+      postCallback([callback, status, held = Ref(event)] { callback.call(*held, status); });
+    } catch (...) {
+      reportFailure(nullptr, "starting a callback", currentFailure());
+    }
+    return true;
+  });
+}
+
+void Scheduler::helpUntilEnded(Event& event, Lock& lock) {
+  const DeferCallbacks defer;
+  std::vector<Ref<Event>> path;
+  while (!event.ended()) {
+    if (Command* command = findReadyFor(event, path)) {
+      run(*command, lock);
+      continue;
+    }
+    hurry();
+    event.hasSleeper_ = true;
+    const cl_int seen = event.status();
+    lock.unlock();
+    releaseLaterCallbacks();
+    device::sleepOn(event.status_, seen, kWaiterPatience);
+    lock.lock();
+  }
+}
+
+// `path` leads from `event` to the prerequisite last looked at. Resuming there keeps a deep chain linear.
+Command* Scheduler::findReadyFor(Event& event, std::vector<Ref<Event>>& path) {
+  while (!path.empty() && path.back()->ended()) path.pop_back();
+  Command* command = (path.empty() ? event : *path.back()).asCommand();
+  while (command && command->blockers_ != 0) {
+    command = blockerOf(*command).asCommand();
+    if (!command || command->blockers_ == 0) break;
+    try {
+      path.emplace_back(*command);
+    } catch (const std::bad_alloc&) {
+      return nullptr;  // The workers need no path.
+    }
+  }
+  return command && command->arrival_ != 0 ? command : nullptr;
+}
+
+Event& Scheduler::blockerOf(Command& command) {
+  Command* oldest = command.queue().unfinished_.front();
+  if (command.followsAllEarlier_ && oldest != &command) return *oldest;
+  while (command.dependencies_[command.dependenciesSeenEnded_].prerequisite->ended()) ++command.dependenciesSeenEnded_;
+  return *command.dependencies_[command.dependenciesSeenEnded_].prerequisite;
+}
+
+void Scheduler::ensureWatched() {
+  if (watched_ || ready_.empty()) return;
+  watched_ = watcherCalled_ = true;
+  if (idleWorkers_ != 0) return idleBell_.ring();
+  if (workers_ >= std::max(kLeastWorkerLimit, device::usableCores())) return;
+  try {
+    device::startDriverThread("moorea-queue", [this] { work(); });
+    ++workers_;
+  } catch (...) {
+    watched_ = watcherCalled_ = false;
+    reportFailure(nullptr, "starting a thread", currentFailure());
+  }
+}
+
+void Scheduler::hurry() {
+  if (ready_.empty()) return;
+  ensureWatched();
+  if (std::exchange(nap_, 0ns) != 0ns) watcherBell_.ring();
+}
+
+void Scheduler::work() {
+  const DeferCallbacks defer;
+  Lock lock(mutex_);
+  for (;;) {
+    ++idleWorkers_;
+    while (!watcherCalled_) idleBell_.wait(lock);
+    --idleWorkers_;
+    watcherCalled_ = false;
+
+    const bool foundWork = watch(lock);
+    watched_ = false;
+    if (!foundWork) continue;
+    while (!ready_.empty()) run(*ready_.front(), lock);
+    if (!watched_) watched_ = watcherCalled_ = true;
+  }
+}
+
+// Returns true when a command is there to take, and false when the driver has gone quiet.
+bool Scheduler::watch(Lock& lock) {
+  std::chrono::nanoseconds nextNap = kShortestNap;
+  for (unsigned quietNaps = 0; quietNaps < kQuietNapsBeforeSleep;) {
+    const uint64_t seen = arrivals_;
+    if (!ready_.empty()) {
+      lock.unlock();
+      spinFor(kGrace);
+      lock.lock();
+      if (!ready_.empty() && ready_.front()->arrival_ <= seen) return true;
+    }
+    nap_ = nextNap;
+    watcherBell_.wait(lock, nextNap);
+    const bool hurried = std::exchange(nap_, 0ns) == 0ns;
+    nextNap = hurried ? kShortestNap : std::min(2 * nextNap, kLongestNap);
+    quietNaps = arrivals_ == seen ? quietNaps + 1 : 0;
+  }
+  return !ready_.empty();
+}
+
+// The child has no workers, and what other threads were running stopped at an unknown point. Those commands fail.
+void Scheduler::restartInChild() {
+  workers_ = idleWorkers_ = 0;
+  watched_ = watcherCalled_ = false;
+  nap_ = 0ns;
+  while (Command* command = running_.front()) {
+    running_.remove(*command);
+    command->abandoned_ = true;
+    command->result_ = CL_OUT_OF_RESOURCES;
+    command->queue().noteFault(*command, command->visible_);
+    // Its stream and its references may be half updated, so they are never touched again.
+    [[maybe_unused]] const Channel* lost = command->channel_.release();
+    command->retain();
+    command->blockers_ = 1;
+    unblock(*command);
+  }
+}
+
+}  // namespace moorea::runtime

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <chrono>
+#include <mutex>
+#include <vector>
+
+#include "device/host/futex.h"
+#include "runtime/event.h"
+
+namespace moorea::runtime {
+
+/// The graph of all unfinished commands, and the threads that run them.
+class Scheduler {
+ public:
+  struct Request {
+    std::vector<Dependency> waitList;
+    bool blocking = false;
+    bool wantsEvent = false;
+  };
+
+  static Scheduler& instance();
+
+  /// Returns the command if the request is blocking or wants the event.
+  Ref<Command> enqueue(Ref<Command> command, Request request);
+  /// Returns once the event has ended, and meanwhile runs the commands that it needs.
+  void wait(Event& event);
+  /// Waits for all commands that the queue holds now.
+  void finish(Queue& queue);
+  /// Has ready commands start soon, because the application is not going to wait for them.
+  void flush();
+
+  /// Throws CL_INVALID_OPERATION if the user event has already ended.
+  void endUserEvent(Event& event, cl_int status);
+  /// Calls the callback at once if its status has been reached.
+  void addCallback(Event& event, Event::Callback callback);
+  /// Takes back a command that ended after its execute() returned.
+  void retireFromDevice(Command& command) noexcept;
+
+ private:
+  /// Spins briefly before it sleeps: the lock is held for far less time than a sleep takes.
+  class Mutex {
+   public:
+    void lock() { pthread_mutex_lock(&mutex_); }
+    void unlock() { pthread_mutex_unlock(&mutex_); }
+
+   private:
+    pthread_mutex_t mutex_ = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+  };
+  using Lock = std::unique_lock<Mutex>;
+  using CommandList = IntrusiveList<Command, &Command::schedulerLinks_>;
+
+  Scheduler();
+
+  // The graph.
+  void insert(Command& command);
+  void unblock(Command& command);
+  void run(Command& command, Lock& lock);
+  void retire(Command& command);
+  void end(Event& event, cl_int status);
+  static void advance(Event& event, cl_int status);
+  static void postReachedCallbacks(Event& event, cl_int status);
+
+  // Waiting threads.
+  void helpUntilEnded(Event& event, Lock& lock);
+  static Command* findReadyFor(Event& event, std::vector<Ref<Event>>& path);
+  static Event& blockerOf(Command& command);
+
+  // Workers.
+  void ensureWatched();
+  void hurry();
+  void work();
+  bool watch(Lock& lock);
+  void restartInChild();
+
+  Mutex mutex_;
+  CommandList ready_;
+  CommandList running_;
+  uint64_t arrivals_ = 0;
+
+  unsigned workers_ = 0;
+  unsigned idleWorkers_ = 0;
+  bool watched_ = false;  ///< A worker is the watcher, or has been called to be.
+  bool watcherCalled_ = false;
+  std::chrono::nanoseconds nap_{0};  ///< Of the watcher, and zero while it is awake.
+  device::Bell idleBell_;
+  device::Bell watcherBell_;
+};
+
+}  // namespace moorea::runtime
