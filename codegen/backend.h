@@ -21,6 +21,7 @@ struct CodegenJob {
   ProgramInfo& info;
   llvm::raw_ostream& log;
   Listings* listings = nullptr;  ///< To hand to emitObject().
+  Inspection* inspection = nullptr;
 };
 
 // A backend is a function from a CodegenJob to a linked ELF shared object. It throws Error if it cannot make one.

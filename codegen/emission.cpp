@@ -45,7 +45,7 @@ llvm::Triple prepareTriple(Architecture architecture) {
     return llvm::Triple(llvm::sys::getProcessTriple());
   }
   std::call_once(amdgpu, initializeAmdgpu);
-  return llvm::Triple("amdgcn-amd-amdhsa");
+  return llvm::Triple(architecture == Architecture::R600 ? "r600-unknown-unknown" : "amdgcn-amd-amdhsa");
 }
 
 llvm::SmallVector<char, 0> emit(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type) {

@@ -9,6 +9,7 @@
 #include "device/abi/compiler_protocol.h"
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 class TargetMachine;
@@ -31,6 +32,7 @@ std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Target& target,
 /// `pipeline` is in the syntax of `opt -passes=`, such as "always-inline,function(sroa,instcombine)".
 /// No function is taken for a C library function, and no call to one is made up.
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, std::string_view pipeline);
+void runPasses(llvm::Function& function, llvm::TargetMachine& machine, std::string_view pipeline);
 
 /// A relocatable ELF object. Code generation changes `module`. Fills in `listings` unless it is null.
 Bytes emitObject(llvm::Module& module, llvm::TargetMachine& machine, Listings* listings = nullptr);

@@ -7,8 +7,10 @@
 #include "device/abi/error.h"
 
 namespace moorea {
+namespace {
 
-void runPasses(llvm::Module& module, llvm::TargetMachine& machine, std::string_view pipeline) {
+template <class Unit>
+void runOn(Unit& unit, llvm::TargetMachine& machine, std::string_view pipeline) {
   llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();
 
@@ -24,11 +26,21 @@ void runPasses(llvm::Module& module, llvm::TargetMachine& machine, std::string_v
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
-  llvm::ModulePassManager passes;
+  llvm::PassManager<Unit> passes;
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
     fail(CL_BUILD_PROGRAM_FAILURE, "bad pass pipeline: ", llvm::toString(std::move(error)));
-  passes.run(module, modules);
-  stopOnErrors(module.getContext());
+  passes.run(unit, std::get<llvm::AnalysisManager<Unit>&>(std::tie(functions, modules)));
+  stopOnErrors(unit.getContext());
+}
+
+}  // namespace
+
+void runPasses(llvm::Module& module, llvm::TargetMachine& machine, std::string_view pipeline) {
+  runOn(module, machine, pipeline);
+}
+
+void runPasses(llvm::Function& function, llvm::TargetMachine& machine, std::string_view pipeline) {
+  runOn(function, machine, pipeline);
 }
 
 }  // namespace moorea

@@ -14,6 +14,7 @@
 #include "device/abi/text.h"
 #include "frontend/dialect.h"
 #include "frontend/probing_file_system.h"
+#include "frontend/record_layouts.h"
 
 namespace moorea {
 namespace {
@@ -92,7 +93,10 @@ class GenerateIr : public clang::ASTFrontendAction {
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
-  void EndSourceFileAction() override { module_ = std::unique_ptr<llvm::Module>(generator_->ReleaseModule()); }
+  void EndSourceFileAction() override {
+    module_ = std::unique_ptr<llvm::Module>(generator_->ReleaseModule());
+    if (module_ && reply_.inspection) describeRecords(getCompilerInstance().getASTContext(), *reply_.inspection);
+  }
 
   llvm::LLVMContext& context_;
   CompileReply& reply_;

@@ -20,7 +20,13 @@ void addTarget(Arguments& arguments, const Target& target) {
     add(arguments, {"-triple", "nvptx64-unknown-unknown", "-U__NVPTX__", "-U__PTX__"});
     return;
   }
-  add(arguments, {"-triple", "amdgcn-amd-amdhsa", "-target-cpu", target.processor, "-mcode-object-version=5"});
+  if (target.architecture == Architecture::R600) {
+    add(arguments, {"-triple", "r600-unknown-unknown", "-target-cpu", target.processor});
+    return;
+  }
+  add(arguments, {"-triple", "amdgcn-amd-amdhsa", "-target-cpu", target.processor});
+  // Version 5 is the newest that every ROCr loads, but has no way to name a whole family of processors.
+  add(arguments, {concat("-mcode-object-version=", target.processor.ends_with("-generic") ? 6 : 5)});
   add(arguments,
       {"-mrelocation-model", "pic", "-pic-level", "2", "-fvisibility=hidden", "-fapply-global-visibility-to-externs"});
   for (const std::string& feature : target.features) add(arguments, {"-target-feature", feature});

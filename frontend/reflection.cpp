@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "device/abi/error.h"
+#include "frontend/type_names.h"
 
 namespace moorea {
 namespace {
@@ -66,6 +67,7 @@ ArgumentInfo reflectArgument(const llvm::Argument& argument) {
   require(!textAbout(argument, "kernel_arg_type_qual").contains("pipe"), CL_BUILD_PROGRAM_FAILURE, "argument '",
           info.name, "' is a pipe, and no device supports pipes");
   info.kind = kindOf(info, textAbout(argument, "kernel_arg_base_type"));
+  if (info.kind == ArgumentInfo::Kind::Image) info.typeName = textAbout(argument, "kernel_arg_base_type");
   info.neverWritten =
       info.addressQualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT || info.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY;
   measure(argument, info);
@@ -74,11 +76,7 @@ ArgumentInfo reflectArgument(const llvm::Argument& argument) {
 
 std::string nameOfHintedType(const llvm::MDNode& hint) {
   const llvm::Type* type = llvm::cast<llvm::ValueAsMetadata>(hint.getOperand(0))->getType();
-  constexpr std::string_view kIntegers[] = {"char", "short", "int", "long"};
-  constexpr std::string_view kReals[] = {"", "half", "float", "double"};
-  const size_t rank = std::min(llvm::Log2_32_Ceil(std::max(type->getScalarSizeInBits() / 8, 1U)), 3U);
-  std::string name =
-      type->isFPOrFPVectorTy() ? concat(kReals[rank]) : concat(numberAt(hint, 1) ? "" : "u", kIntegers[rank]);
+  std::string name = scalarTypeName(type->getScalarSizeInBits() / 8, type->isFPOrFPVectorTy(), numberAt(hint, 1));
   if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type)) name += concat(vector->getNumElements());
   return name;
 }

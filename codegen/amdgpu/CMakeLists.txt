@@ -1,2 +1,3 @@
-add_library(moorea_codegen_amdgpu STATIC amdgpu_backend.cpp hsa_metadata.cpp occupancy.cpp)
+add_library(moorea_codegen_amdgpu STATIC amdgpu_backend.cpp hsa_metadata.cpp occupancy.cpp processors.cpp
+                                         r600_backend.cpp)
 target_link_libraries(moorea_codegen_amdgpu PUBLIC moorea_codegen)

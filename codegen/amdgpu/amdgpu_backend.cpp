@@ -5,7 +5,9 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "codegen/amdgpu/hsa_metadata.h"
+#include "codegen/amdgpu/processors.h"
 #include "codegen/emission.h"
+#include "codegen/inspection.h"
 #include "device/abi/byte_io.h"
 #include "device/abi/elf_file.h"
 #include "device/abi/elf_writer.h"
@@ -40,6 +42,16 @@ void setKernargSize(Bytes& image, const ElfFile& file, const KernelInfo& kernel)
              kernel.kernargSize);
 }
 
+Elf64_Ehdr requireHsaCodeObject(ByteView image) {
+  constexpr uint8_t kHsaAbi = 64;
+  const Elf64_Ehdr header = ElfFile(image).header();
+  require(header.e_machine == EM_AMDGPU && header.e_ident[EI_OSABI] == kHsaAbi, CL_INVALID_BINARY,
+          "the binary is neither Moorea's nor an HSA code object");
+  return header;
+}
+
+ComputeUnit unitOf(const Target& target) { return ComputeUnit(*createTargetMachine(target)->getMCSubtargetInfo()); }
+
 }  // namespace
 
 Bytes generateAmdgpuCode(const CodegenJob& job) {
@@ -47,10 +59,13 @@ Bytes generateAmdgpuCode(const CodegenJob& job) {
   runPasses(job.module, *machine, job.options.optimize ? kOptimizing : kMinimal);
   for (KernelInfo& kernel : job.info.kernels) noteReadOnlyBuffers(*job.module.getFunction(kernel.name), kernel);
 
+  noteLocalVariables(job);
   Bytes object = emitObject(job.module, *machine, job.listings);
+  notePrivateVariables(job);  // Code generation has removed those that it keeps in registers.
+
   HsaMetadata metadata(object);
   llvm::StringMap<KernelInfo> compiled;
-  for (KernelInfo& code : metadata.kernels(job.info.target)) compiled[code.name] = code;
+  for (KernelInfo& code : metadata.kernels(ComputeUnit(*machine->getMCSubtargetInfo()))) compiled[code.name] = code;
   for (KernelInfo& kernel : job.info.kernels) merge(kernel, std::move(compiled[kernel.name]));
   replaceSection(object, ".note", metadata.note());
 
@@ -60,24 +75,30 @@ Bytes generateAmdgpuCode(const CodegenJob& job) {
   return image;
 }
 
-ProgramInfo describeForeignCodeObject(ByteView image, const Target& target) {
-  constexpr uint8_t kHsaAbi = 64;
-  constexpr uint8_t kVersion5 = 3;
-  constexpr uint8_t kVersion6 = 4;
-  const Elf64_Ehdr header = ElfFile(image).header();
-  require(target.architecture == Architecture::Amdgcn && header.e_machine == EM_AMDGPU &&
-              header.e_ident[EI_OSABI] == kHsaAbi,
-          CL_INVALID_BINARY, "the binary is neither Moorea's nor an HSA code object for this device");
-  require(header.e_type == ET_DYN, CL_INVALID_BINARY, "the code object is not linked: use ld.lld -shared");
-  const uint8_t version = header.e_ident[EI_ABIVERSION];
-  require(version == kVersion5 || version == kVersion6, CL_INVALID_BINARY, "the code object has version ", version + 2,
-          ": compile it with -mcode-object-version=5");
+ProgramInfo describeForeignCodeObject(ByteView image) {
+  requireHsaCodeObject(image);
+  HsaMetadata metadata(image);
+  const Target target = resolveAmdTarget({.processor = metadata.processor()});
+  require(target.architecture == Architecture::Amdgcn, CL_INVALID_BINARY, "the code object's target has no HSA");
+  return {.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE, .target = target, .kernels = metadata.kernels(unitOf(target))};
+}
 
+void checkForeignCodeObject(ByteView image, const Target& target) {
+  constexpr int kFirstVersion = 2;
+  const Elf64_Ehdr header = requireHsaCodeObject(image);
+  require(header.e_type == ET_DYN, CL_INVALID_BINARY, "the code object is not linked: use ld.lld -shared");
+  const int version = kFirstVersion + header.e_ident[EI_ABIVERSION];
+  require(version == 5 || version == 6, CL_INVALID_BINARY, "the code object has version ", version,
+          ": compile it with -mcode-object-version=5");
   HsaMetadata metadata(image);
   require(metadata.processor() == target.processor, CL_INVALID_BINARY, "the code object is for ", metadata.processor(),
           ", and the device is ", target.processor);
   metadata.refuseRuntimeServices();
-  return {.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE, .target = target, .kernels = metadata.kernels(target)};
+}
+
+void noteOccupancy(const ProgramInfo& program, Inspection& inspection) {
+  const ComputeUnit unit = unitOf(program.target);
+  for (const KernelInfo& kernel : program.kernels) inspection.kernels[kernel.name].occupancy = unit.occupancyOf(kernel);
 }
 
 }  // namespace moorea

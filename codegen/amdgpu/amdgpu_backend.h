@@ -4,10 +4,15 @@
 
 namespace moorea {
 
-/// Makes a linked HSA code object of version 5.
+/// Makes a linked HSA code object.
 Bytes generateAmdgpuCode(const CodegenJob& job);
 
-/// Describes a code object that another toolchain made. Throws CL_INVALID_BINARY unless it can run on `target`.
-ProgramInfo describeForeignCodeObject(ByteView image, const Target& target);
+/// Describes a code object that another toolchain made, or throws CL_INVALID_BINARY.
+ProgramInfo describeForeignCodeObject(ByteView image);
+
+/// Throws CL_INVALID_BINARY unless this driver can run such a code object on `target`.
+void checkForeignCodeObject(ByteView image, const Target& target);
+
+void noteOccupancy(const ProgramInfo& program, Inspection& inspection);
 
 }  // namespace moorea

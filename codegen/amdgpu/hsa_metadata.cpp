@@ -3,7 +3,6 @@
 #include <llvm/BinaryFormat/AMDGPUMetadataVerifier.h>
 #include <llvm/Support/MathExtras.h>
 
-#include "codegen/amdgpu/occupancy.h"
 #include "device/abi/byte_io.h"
 #include "device/abi/elf_file.h"
 #include "device/abi/error.h"
@@ -105,7 +104,7 @@ void readArguments(Node node, KernelInfo& kernel) {
                                             alignUp(*kernel.hiddenOffset + sizeof(HiddenArguments), kKernargMinimum));
 }
 
-KernelInfo readKernel(Node node, const Target& target) {
+KernelInfo readKernel(Node node, const ComputeUnit& unit) {
   KernelInfo kernel;
   kernel.name = textIn(node, ".name");
   kernel.symbol = textIn(node, ".symbol");
@@ -118,7 +117,7 @@ KernelInfo readKernel(Node node, const Target& target) {
   kernel.scalarSpills = numberIn(node, ".sgpr_spill_count");
   kernel.groupSizeMultiple = numberIn(node, ".wavefront_size");
   kernel.needsUniformGroups = numberIn(node, ".uniform_work_group_size");
-  kernel.maxGroupSize = std::min(numberIn(node, ".max_flat_workgroup_size"), largestGroupForRegisters(target, kernel));
+  kernel.maxGroupSize = std::min(numberIn(node, ".max_flat_workgroup_size"), unit.largestGroup(kernel));
   const std::vector<Node> required = listIn(node, ".reqd_workgroup_size");
   if (required.size() == kernel.requiredGroupSize.size())
     std::ranges::transform(required, kernel.requiredGroupSize.begin(), numberOf);
@@ -142,9 +141,9 @@ std::string HsaMetadata::processor() {
   return textIn(document_.getRoot(), "amdhsa.target").split("--").second.split(':').first.str();
 }
 
-std::vector<KernelInfo> HsaMetadata::kernels(const Target& target) {
+std::vector<KernelInfo> HsaMetadata::kernels(const ComputeUnit& unit) {
   std::vector<KernelInfo> kernels;
-  for (const Node kernel : listIn(document_.getRoot(), "amdhsa.kernels")) kernels.push_back(readKernel(kernel, target));
+  for (const Node kernel : listIn(document_.getRoot(), "amdhsa.kernels")) kernels.push_back(readKernel(kernel, unit));
   return kernels;
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/BinaryFormat/MsgPackDocument.h>
 
+#include "codegen/amdgpu/occupancy.h"
 #include "device/abi/program_info.h"
 
 namespace moorea {
@@ -14,7 +15,7 @@ class HsaMetadata {
   explicit HsaMetadata(ByteView image);
 
   std::string processor();
-  std::vector<KernelInfo> kernels(const Target& target);
+  std::vector<KernelInfo> kernels(const ComputeUnit& unit);
 
   /// Throws CL_INVALID_BINARY if the code counts on another runtime's printf, images or growing stack.
   void refuseRuntimeServices();

@@ -78,7 +78,8 @@ std::optional<ProgramInfo> describeBinary(ByteView image) {
   require(info.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE || info.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
               info.type == CL_PROGRAM_BINARY_TYPE_LIBRARY,
           CL_INVALID_BINARY, "the program binary is of an unknown type");
-  for (const KernelInfo& kernel : info.kernels) checkKernel(kernel);
+  if (info.target.architecture != Architecture::R600)
+    for (const KernelInfo& kernel : info.kernels) checkKernel(kernel);
   return info;
 }
 

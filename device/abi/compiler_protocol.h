@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "device/abi/inspection.h"
 #include "device/abi/program_info.h"
 
 namespace moorea {
@@ -20,10 +21,12 @@ struct NamedSource {
 /// What recent launches of a kernel had in common, for code that may assume it.
 struct Specialization {
   std::string kernel;
-  std::array<uint32_t, 3> groupSize{};
+  std::array<uint32_t, 3> groupSize{};  ///< Zeros when unknown.
   /// Per argument, empty when unknown: its kernarg bytes, or an Image's descriptor without the address.
   std::vector<Bytes> arguments;
   bool zeroGlobalOffset = false;
+  bool distinctBuffers = false;  ///< No two buffer or image arguments overlap.
+  bool large = false;            ///< A buffer size or a global id may not fit in 31 bits.
 
   bool operator==(const Specialization&) const = default;
 };
@@ -35,6 +38,7 @@ struct CompileRequest {
     Link,        ///< `binaries` to an executable, or to a library if `options` says so.
     Adopt,       ///< Describes `binaries[0]`, a code object from another toolchain.
     Specialize,  ///< The executable `binaries[0]` to one that holds only `specialization`'s kernel.
+    Inspect,     ///< Describes `binaries[0]`, an executable from any toolchain and for any target.
   };
 
   Action action = Action::Build;
@@ -46,13 +50,15 @@ struct CompileRequest {
   std::vector<Bytes> binaries;
   Specialization specialization;
   bool wantsListings = false;
+  bool wantsInspection = false;
 
   /// The status of a program that does not compile or link.
   cl_int failureStatus() const {
     switch (action) {
       case Action::Compile: return CL_COMPILE_PROGRAM_FAILURE;
       case Action::Link: return CL_LINK_PROGRAM_FAILURE;
-      case Action::Adopt: return CL_INVALID_BINARY;
+      case Action::Adopt:
+      case Action::Inspect: return CL_INVALID_BINARY;
       default: return CL_BUILD_PROGRAM_FAILURE;
     }
   }
@@ -80,6 +86,7 @@ struct CompileReply {
   std::string log;
   Binary binary;
   Listings listings;  ///< If the request wants them.
+  std::optional<Inspection> inspection;
   std::vector<PathProbe> probes;
   bool repeatable = true;  ///< False if the source asked for the date or time.
 };

@@ -83,6 +83,7 @@ struct ProgramInfo {
   std::vector<KernelInfo> kernels;
   std::vector<PrintfFormat> printfFormats;
   /// LLVM bitcode: the whole content of an object or library, and what a CPU executable is specialised from.
+  /// For R600, the machine code.
   Bytes intermediate;
 
   bool operator==(const ProgramInfo&) const = default;

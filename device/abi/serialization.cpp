@@ -44,11 +44,19 @@ MOOREA_FIELDS(PrintfFormat, text, argumentSizes)
 MOOREA_FIELDS(ProgramInfo, type, target, kernels, printfFormats)
 
 MOOREA_FIELDS(NamedSource, name, text)
-MOOREA_FIELDS(Specialization, kernel, groupSize, arguments, zeroGlobalOffset)
-MOOREA_FIELDS(CompileRequest, action, target, options, sourcePath, headers, binaries, specialization, wantsListings)
+MOOREA_FIELDS(Specialization, kernel, groupSize, arguments, zeroGlobalOffset, distinctBuffers, large)
+MOOREA_FIELDS(CompileRequest, action, target, options, sourcePath, headers, binaries, specialization, wantsListings,
+              wantsInspection)
 MOOREA_FIELDS(Listings, unoptimized, optimized, assembly)
 MOOREA_FIELDS(PathProbe, path, finding, digest)
-MOOREA_FIELDS(CompileReply, status, log, listings, probes, repeatable)
+MOOREA_FIELDS(FieldLayout, name, declaredType, elementType, record, extents, offset, size, typeAlignment)
+MOOREA_FIELDS(RecordLayout, isUnion, tag, alias, size, alignment, fields)
+MOOREA_FIELDS(Variable, name, bytes)
+MOOREA_FIELDS(Occupancy::AtGroupSize, groupSize, waves)
+MOOREA_FIELDS(Occupancy, waves, mostWaves, limit, byGroupSize, bestGroupSize)
+MOOREA_FIELDS(KernelInspection, codeBytes, localVariables, privateVariables, occupancy, records)
+MOOREA_FIELDS(Inspection, kernels, records)
+MOOREA_FIELDS(CompileReply, status, log, listings, inspection, probes, repeatable)
 
 namespace {
 

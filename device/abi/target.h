@@ -6,7 +6,8 @@
 
 namespace moorea {
 
-enum class Architecture : uint8_t { Amdgcn, Cpu };
+/// Stored program binaries depend on the values. R600 is only compiled for: no device runs it.
+enum class Architecture : uint8_t { Amdgcn, Cpu, R600 };
 
 /// Bytes of local memory that one work-group may use, static and dynamic together.
 constexpr uint32_t kLocalMemoryLimit = 32768;

@@ -4,7 +4,10 @@
 #include <llvm/IR/Module.h>
 
 #include "codegen/amdgpu/amdgpu_backend.h"
+#include "codegen/amdgpu/processors.h"
+#include "codegen/amdgpu/r600_backend.h"
 #include "codegen/emission.h"
+#include "codegen/inspection.h"
 #include "codegen/whole_program.h"
 #include "device/abi/binary_format.h"
 #include "device/abi/error.h"
@@ -24,12 +27,26 @@ static Bytes specializeCpuCode(llvm::LLVMContext&, const Specialization&, Progra
 namespace moorea {
 namespace {
 
+Bytes generateCode(const CodegenJob& job) {
+  if (job.info.target.architecture == Architecture::Amdgcn) return generateAmdgpuCode(job);
+  if (job.info.target.architecture == Architecture::R600) {
+    // Program binaries are ELF64 files, so this object travels inside one.
+    job.info.intermediate = generateR600Code(job);
+    return {};
+  }
+  noteLocalVariables(job);
+  return generateCpuCode(job);
+}
+
 class Build {
  public:
-  Build(const CompileRequest& request, llvm::LLVMContext& context, CompileReply& reply)
+  Build(CompileRequest& request, llvm::LLVMContext& context, CompileReply& reply)
       : request_(request), context_(context), reply_(reply), log_(reply.log) {
     logDiagnostics(context, log_);
-    context.setDiscardValueNames(!request.wantsListings);
+    context.setDiscardValueNames(!request.wantsListings && !request.wantsInspection);
+    if (request.wantsInspection) reply.inspection.emplace();
+    if (request.target.architecture != Architecture::Cpu && !request.target.processor.empty())
+      request.target = resolveAmdTarget(request.target);
     info().target = request.target;
   }
 
@@ -40,13 +57,24 @@ class Build {
       case CompileRequest::Action::Link: return link();
       case CompileRequest::Action::Adopt: return adopt();
       case CompileRequest::Action::Specialize: return specialize();
+      case CompileRequest::Action::Inspect: return inspect();
     }
     fail(CL_BUILD_PROGRAM_FAILURE, "the compiler does not know the request");
   }
 
  private:
   ProgramInfo& info() { return reply_.binary.info; }
-  void finish(Bytes code) { reply_.binary.image = attachDescription(std::move(code), info()); }
+
+  void finish(Bytes code) {
+    reply_.binary.image = attachDescription(std::move(code), info());
+    completeInspection();
+  }
+
+  void completeInspection() {
+    if (!reply_.inspection) return;
+    noteCodeSizes(reply_.binary, *reply_.inspection);
+    if (info().target.architecture == Architecture::Amdgcn) noteOccupancy(info(), *reply_.inspection);
+  }
 
   const Bytes& onlyBinary() const {
     require(request_.binaries.size() == 1, CL_INVALID_BINARY, "the request must hold one binary");
@@ -76,9 +104,20 @@ class Build {
   }
 
   void adopt() {
-    info() = describeForeignCodeObject(onlyBinary(), request_.target);
+    checkForeignCodeObject(onlyBinary(), request_.target);
+    info() = describeForeignCodeObject(onlyBinary());
+    info().target = request_.target;
     checkLocalMemory(info());
     finish(onlyBinary());
+  }
+
+  void inspect() {
+    std::optional<ProgramInfo> own = describeBinary(onlyBinary());
+    info() = own ? std::move(*own) : describeForeignCodeObject(onlyBinary());
+    require(info().type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_INVALID_BINARY, "the binary has no machine code yet");
+    if (!own) return finish(onlyBinary());
+    reply_.binary.image = onlyBinary();
+    completeInspection();
   }
 
   void specialize() {
@@ -97,14 +136,19 @@ class Build {
 
   void makeExecutable(llvm::Module& module, const BuildOptions& options) {
     info().type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    const CodegenJob job{module, options, info(), log_, request_.wantsListings ? &reply_.listings : nullptr};
+    const CodegenJob job{module,
+                         options,
+                         info(),
+                         log_,
+                         request_.wantsListings ? &reply_.listings : nullptr,
+                         reply_.inspection ? &*reply_.inspection : nullptr};
     prepareForBackend(job);
-    Bytes code = request_.target.architecture == Architecture::Cpu ? generateCpuCode(job) : generateAmdgpuCode(job);
+    Bytes code = generateCode(job);
     checkLocalMemory(info());
     finish(std::move(code));
   }
 
-  const CompileRequest& request_;
+  CompileRequest& request_;
   llvm::LLVMContext& context_;
   CompileReply& reply_;
   llvm::raw_string_ostream log_;
@@ -116,7 +160,7 @@ bool blamesOptions(cl_int code) {
 
 }  // namespace
 
-CompileReply answer(const CompileRequest& request, llvm::LLVMContext& context) {
+CompileReply answer(CompileRequest request, llvm::LLVMContext& context) {
   CompileReply reply;
   try {
     Build(request, context, reply).run();

@@ -10,6 +10,6 @@ namespace moorea {
 
 /// Does what `request` asks. A program that does not build is a reply with a status and a log.
 /// `context` must be new, and is of no use afterwards.
-CompileReply answer(const CompileRequest& request, llvm::LLVMContext& context);
+CompileReply answer(CompileRequest request, llvm::LLVMContext& context);
 
 }  // namespace moorea
