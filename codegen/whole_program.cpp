@@ -55,19 +55,26 @@ void refuseUndefined(const llvm::Module& module) {
   require(names.empty(), CL_BUILD_PROGRAM_FAILURE, "used but never defined: ", names);
 }
 
+void allowInlining(llvm::Function& function) {
+  function.removeFnAttr(llvm::Attribute::OptimizeNone);
+  function.removeFnAttr(llvm::Attribute::NoInline);
+}
+
+// The CPU's vectorizer must see all of the program's own code.
+void prepareOwnFunction(llvm::Function& function, const Target& target) {
+  const bool isKernelBody = function.getName().starts_with(kKernelBodyPrefix);
+  if (isKernelBody || target.architecture == Architecture::Cpu) allowInlining(function);
+  if (isKernelBody) function.addFnAttr(llvm::Attribute::AlwaysInline);
+}
+
 // Functions that differ in these could not be inlined into each other. The processor is the target machine's.
 void unifyAttributes(llvm::Function& function, const CodegenJob& job) {
   for (const char* name :
        {"target-cpu", "target-features", "frame-pointer", "denormal-fp-math", "denormal-fp-math-f32"})
     function.removeFnAttr(name);
   if (job.options.flushDenormals) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
-
-  const bool isKernelBody = function.getName().starts_with(kKernelBodyPrefix);
-  if (isKernelBody || job.info.target.architecture == Architecture::Cpu) {
-    function.removeFnAttr(llvm::Attribute::OptimizeNone);
-    function.removeFnAttr(llvm::Attribute::NoInline);
-  }
-  if (isKernelBody) function.addFnAttr(llvm::Attribute::AlwaysInline);
+  // The library's slow paths write nothing, and the CPU calls them lane by lane.
+  if (job.info.target.architecture == Architecture::Cpu && !function.onlyReadsMemory()) allowInlining(function);
 }
 
 }  // namespace
@@ -77,6 +84,7 @@ void prepareForBackend(const CodegenJob& job) {
   refuseRecursion(job.module);
   job.info.kernels = reflectKernels(job.module);
   lowerPrintf(job.module, job.info);
+  for (llvm::Function& function : job.module) prepareOwnFunction(function, job.info.target);
   linkBuiltins(job.module, job.info.target, job.options);
   refuseUndefined(job.module);
   for (llvm::Function& function : job.module)
