@@ -5,3 +5,5 @@ add_library(moorea_abi STATIC binary_format.cpp channel.cpp digest.cpp elf_file.
                               file.cpp printf_syntax.cpp serialization.cpp)
 target_include_directories(moorea_abi SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(moorea_abi PRIVATE nlohmann_json::nlohmann_json)
+
+moorea_add_unit_test(binary_format_test SOURCES binary_format_test.cpp LIBRARIES moorea_abi)
