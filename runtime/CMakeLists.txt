@@ -20,3 +20,7 @@ add_library(moorea_runtime STATIC
   storage.cpp
   transfers.cpp)
 target_link_libraries(moorea_runtime PUBLIC moorea_devices moorea_compiler_client moorea_printf moorea_host)
+
+moorea_add_unit_test(runtime_test
+  SOURCES block_test.cpp group_size_test.cpp residency_test.cpp storage_test.cpp
+  LIBRARIES moorea_runtime)

@@ -1,0 +1,6 @@
+moorea_add_conformance_test(api SOURCES
+  bad_input_test.cpp
+  buffer_test.cpp
+  event_test.cpp
+  image_test.cpp
+  program_test.cpp)
