@@ -9,8 +9,7 @@ cl_int showStatus(Event& event) {
   const cl_int status = event.status();
   if (Command* command = event.asCommand()) {
     if (status < 0) command->queue().noteFaultSeen(event);
-    // An application that polls is not going to wait.
-    if (status == CL_SUBMITTED) Scheduler::instance().flush();
+    if (status >= CL_SUBMITTED) Scheduler::instance().startNow();
   }
   return status;
 }

@@ -22,5 +22,5 @@ add_library(moorea_runtime STATIC
 target_link_libraries(moorea_runtime PUBLIC moorea_devices moorea_compiler_client moorea_printf moorea_host)
 
 moorea_add_unit_test(runtime_test
-  SOURCES block_test.cpp group_size_test.cpp residency_test.cpp storage_test.cpp
+  SOURCES block_test.cpp group_size_test.cpp residency_test.cpp storage_test.cpp ../device/host/thread_pool_test.cpp
   LIBRARIES moorea_runtime)

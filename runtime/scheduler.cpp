@@ -33,6 +33,11 @@ constexpr unsigned kLeastWorkerLimit = 4;
 
 bool isBarrier(const Command& command) { return command.type() == CL_COMMAND_BARRIER; }
 
+// The context's callback hears of a fault before the command ends, so it might be waiting for itself.
+void checkMayWait() {
+  require(!DeferCallbacks::active(), CL_INVALID_OPERATION, "a callback cannot wait while it is told of a fault");
+}
+
 void spinFor(std::chrono::nanoseconds duration) {
   const auto end = std::chrono::steady_clock::now() + duration;
   while (std::chrono::steady_clock::now() < end) {
@@ -65,6 +70,7 @@ Scheduler::Scheduler() {
 }
 
 Ref<Command> Scheduler::enqueue(Ref<Command> command, Request request) {
+  if (request.blocking) checkMayWait();
   Command& entered = *command;
   entered.dependencies_ = std::move(request.waitList);
   entered.visible_ = request.wantsEvent || request.blocking;
@@ -80,6 +86,7 @@ Ref<Command> Scheduler::enqueue(Ref<Command> command, Request request) {
 
 void Scheduler::wait(Event& event) {
   if (event.ended()) return;
+  checkMayWait();
   const Ref<Event> held(event);
   Lock lock(mutex_);
   helpUntilEnded(event, lock);
@@ -91,6 +98,7 @@ void Scheduler::finish(Queue& queue) {
     enqueue(makeEmptyCommand(queue, CL_COMMAND_MARKER), {.blocking = true});
     return;
   }
+  checkMayWait();
   Ref<Command> last;
   Lock lock(mutex_);
   if (queue.unfinished_.empty()) return;
@@ -105,6 +113,11 @@ void Scheduler::flush() {
   if (nap_ > kShortestNap) hurry();
 }
 
+void Scheduler::startNow() {
+  const Lock lock(mutex_);
+  hurry();
+}
+
 void Scheduler::endUserEvent(Event& event, cl_int status) {
   const Ref<Event> held(event);
   const Lock lock(mutex_);
@@ -116,7 +129,10 @@ void Scheduler::endUserEvent(Event& event, cl_int status) {
 void Scheduler::addCallback(Event& event, Event::Callback callback) {
   Lock lock(mutex_);
   const cl_int status = event.status();
-  if (status > callback.status) return event.callbacks_.push_back(callback);
+  if (status > callback.status) {
+    event.callbacks_.push_back(callback);
+    return hurry();
+  }
   lock.unlock();
   callback.call(event, status);
 }

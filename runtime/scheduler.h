@@ -28,8 +28,10 @@ class Scheduler {
   void wait(Event& event);
   /// Waits for all commands that the queue holds now.
   void finish(Queue& queue);
-  /// Has ready commands start soon, because the application is not going to wait for them.
+  /// Has ready commands start soon. It seldom wakes a worker, because a wait often follows.
   void flush();
+  /// Wakes a worker for the ready commands, when the application has shown that it is not going to wait.
+  void startNow();
 
   /// Throws CL_INVALID_OPERATION if the user event has already ended.
   void endUserEvent(Event& event, cl_int status);

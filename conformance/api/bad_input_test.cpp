@@ -16,6 +16,14 @@ constexpr size_t kHalf = size_t{1} << 63;
 /// The driver's own table: the loader answers for some null handles itself.
 const cl_icd_dispatch& driver() { return **reinterpret_cast<const cl_icd_dispatch* const*>(platform()); }
 
+// All parameters are integers or pointers, and a callee ignores those beyond its own.
+using AnyEntryPoint = void (*)(const void*, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t,
+                               size_t, size_t, size_t, size_t);
+
+[[clang::no_sanitize("function")]] void callWithZeros(AnyEntryPoint entry, const void* subject) {
+  entry(subject, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+}
+
 TEST_CASE("No dispatch slot is empty", "[once]") {
   const auto slots = std::bit_cast<std::array<void*, sizeof(cl_icd_dispatch) / sizeof(void*)>>(driver());
   for (size_t slot = 0; slot < slots.size(); ++slot) expect(slots[slot], "slot " + std::to_string(slot) + " is empty");
@@ -44,12 +52,9 @@ TEST_CASE("Every entry point survives zeros for all its arguments, after any kin
   table.clCloneKernel = nullptr;
   table.clCreateUserEvent = nullptr;
 
-  // All parameters are integers or pointers, and a callee ignores those beyond its own.
-  using AnyEntryPoint = void (*)(const void*, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t,
-                                 size_t, size_t, size_t, size_t);
   for (AnyEntryPoint entry : std::bit_cast<std::array<AnyEntryPoint, sizeof table / sizeof(void*)>>(table))
     for (const void* subject : subjects)
-      if (entry) [&] [[clang::no_sanitize("function")]] { entry(subject, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0); }();
+      if (entry) callWithZeros(entry, subject);
   expectSame(cl.download<int>(buffer), {0, 0, 0, 0});
 }
 

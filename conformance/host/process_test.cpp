@@ -20,6 +20,8 @@ constexpr bool kSanitized = true;
 constexpr bool kSanitized = false;
 #endif
 
+void skip(const char* reason) { WARN("Skipped: " << reason); }
+
 /// Uses every kind of driver thread. Returns whether the results are right.
 bool exercise(const Session& cl) {
   constexpr size_t kItems = 1 << 18;
@@ -120,7 +122,7 @@ TEST_CASE("Signals, the floating-point mode and the locale are the application's
 }
 
 TEST_CASE("A forked child goes on using the parent's objects") {
-  if (kSanitized) return SUCCEED("Sanitizers do not support threads in a forked child.");
+  if (kSanitized) return skip("Sanitizers do not support threads in a forked child.");
   const Session cl;
   REQUIRE(exercise(cl));
   CHECK(statusOfChild([&] { return exercise(cl) && exercise(Session()); }) == 0);
@@ -128,7 +130,7 @@ TEST_CASE("A forked child goes on using the parent's objects") {
 }
 
 TEST_CASE("A command that runs during a fork fails in the child and ends in the parent", "[cpu]") {
-  if (kSanitized) return SUCCEED("Sanitizers do not support threads in a forked child.");
+  if (kSanitized) return skip("Sanitizers do not support threads in a forked child.");
   const Session cl;
   alignas(128) std::atomic<int> flags[2] = {};
   const Memory shared(create(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, sizeof flags, +flags));
@@ -182,7 +184,7 @@ TEST_CASE("child: no memory", "[.]") {
 }
 
 TEST_CASE("Running out of memory is an error code") {
-  if (kSanitized) return SUCCEED("Sanitizers need more memory than the limit leaves.");
+  if (kSanitized) return skip("Sanitizers need more memory than the limit leaves.");
   expectChildPasses("child: no memory");
 }
 

@@ -1,5 +1,7 @@
 // Each thread that joins a job starts on a share of its own, so that repeated launches find their data in the same
 // core's cache, and then takes what is left of the other shares.
+//
+// Nothing here takes a lock. While jobs follow one another closely, nothing makes a system call either.
 #include "device/host/thread_pool.h"
 
 #include <pthread.h>
@@ -7,46 +9,49 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <condition_variable>
 #include <exception>
-#include <mutex>
-#include <thread>
-#include <vector>
 
 #include "device/abi/bytes.h"
+#include "device/host/futex.h"
 #include "device/host/machine.h"
 #include "device/host/threads.h"
 
 namespace moorea::device {
 namespace {
 
+constexpr size_t kCacheLine = 64;
 constexpr unsigned kMaxShares = 64;
-constexpr uint64_t kRangesPerShare = 32;
+// Further callers at one time work alone.
+constexpr unsigned kMaxJobs = 8;
 // Waking a thread costs tens of microseconds, so one stays awake about that long for the next launch.
 constexpr uint64_t kSpinNanoseconds = 60'000;
 
 template <class Condition>
 bool spinUntil(Condition condition) {
-  const uint64_t deadline = steadyNanoseconds() + kSpinNanoseconds;
-  while (!condition()) {
-    if (steadyNanoseconds() > deadline) return false;
-    relaxCore();
+  constexpr int kLooksPerClockReading = 16;
+  for (uint64_t deadline = 0;;) {
+    for (int look = 0; look < kLooksPerClockReading; ++look) {
+      if (condition()) return true;
+      relaxCore();
+    }
+    const uint64_t now = steadyNanoseconds();
+    if (deadline == 0) deadline = now + kSpinNanoseconds;
+    if (now > deadline) return false;
   }
-  return true;
 }
 
 class Job {
  public:
-  Job(uint64_t count, uint64_t grain, unsigned threads, RangeTask task) : task_(task) {
-    const uint64_t grains = divideUp(count, grain);
-    const uint64_t shareGrains = divideUp(grains, std::min(threads, kMaxShares));
-    shareCount_ = divideUp(grains, shareGrains);
-    step_ = divideUp(shareGrains, kRangesPerShare) * grain;
-    for (unsigned i = 0; i < shareCount_; ++i) {
-      shares_[i].next = i * shareGrains * grain;
-      shares_[i].end = std::min(count, (i + 1) * shareGrains * grain);
-    }
+  Job(uint64_t count, uint64_t grain, unsigned threads, RangeTask task)
+      : task_(task), count_(count), grain_(grain), grains_(divideUp(count, grain)) {
+    const uint64_t shareGrains = divideUp(grains_, std::min(threads, kMaxShares));
+    shareCount_ = divideUp(grains_, shareGrains);
+    longestRange_ = divideUp(shareGrains, 8);
+    shortestRange_ = divideUp(shareGrains, 128);
+    for (unsigned i = 0; i < shareCount_; ++i) shares_[i] = {i * shareGrains, std::min(grains_, (i + 1) * shareGrains)};
   }
+
+  uint64_t grains() const { return grains_; }
 
   void work(unsigned firstShare) {
     try {
@@ -60,28 +65,80 @@ class Job {
     if (failure_) std::rethrow_exception(failure_);
   }
 
-  std::atomic<unsigned> helpers{0};
-
  private:
-  struct alignas(64) Share {
+  /// In grains.
+  struct alignas(kCacheLine) Share {
     uint64_t next;  // Taken atomically; a plain integer leaves the unused shares untouched.
     uint64_t end;
   };
 
+  // Ranges shrink towards a share's end, so that few are needed and yet all threads finish together.
   void drain(Share& share) {
-    while (!failed_.load(std::memory_order_relaxed)) {
-      const uint64_t begin = std::atomic_ref(share.next).fetch_add(step_, std::memory_order_relaxed);
-      if (begin >= share.end) return;
-      task_(begin, std::min(begin + step_, share.end));
+    const std::atomic_ref next(share.next);
+    uint64_t begin = next.load(std::memory_order_relaxed);
+    while (begin < share.end && !failed_.load(std::memory_order_relaxed)) {
+      const uint64_t end =
+          std::min(share.end, begin + std::clamp((share.end - begin) / 3, shortestRange_, longestRange_));
+      if (!next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) continue;
+      task_(begin * grain_, end == grains_ ? count_ : end * grain_);
+      begin = end;
     }
   }
 
-  std::array<Share, kMaxShares> shares_;
-  unsigned shareCount_;
-  uint64_t step_;
   RangeTask task_;
+  uint64_t count_;
+  uint64_t grain_;
+  uint64_t grains_;
+  uint64_t shortestRange_;
+  uint64_t longestRange_;
+  unsigned shareCount_;
   std::atomic<bool> failed_{false};
   std::exception_ptr failure_;
+  std::array<Share, kMaxShares> shares_;
+};
+
+/// Where one caller offers its job. The job lives on the caller's stack, so helpers are counted in and out.
+class alignas(kCacheLine) Stall {
+ public:
+  bool isOpen() const { return state_.load() & kOpen; }
+
+  bool tryOpen(Job& job) {
+    if (taken_.exchange(true, std::memory_order_acquire)) return false;
+    job_ = &job;
+    state_.store(kOpen);
+    return true;
+  }
+
+  void help(unsigned share) {
+    for (int32_t state = state_.load(std::memory_order_relaxed);;) {
+      if (!(state & kOpen)) return;
+      if (state_.compare_exchange_weak(state, state + kHelper, std::memory_order_acquire)) break;
+    }
+    job_->work(share);
+    // All ranges are taken by now, so no other helper need come.
+    state_.fetch_and(~kOpen, std::memory_order_relaxed);
+    if (state_.fetch_sub(kHelper, std::memory_order_release) == (kHelper | kCallerAsleep)) wakeSleepers(state_, 1);
+  }
+
+  /// Returns once the helpers have left.
+  void close() {
+    state_.fetch_and(~kOpen, std::memory_order_relaxed);
+    if (!spinUntil([&] { return state_.load(std::memory_order_acquire) == 0; })) {
+      for (int32_t state = state_.fetch_or(kCallerAsleep) | kCallerAsleep; state != kCallerAsleep;
+           state = state_.load())
+        sleepOn(state_, state);
+    }
+    taken_.store(false, std::memory_order_release);
+  }
+
+ private:
+  static constexpr int32_t kOpen = 1;
+  static constexpr int32_t kCallerAsleep = 2;
+  static constexpr int32_t kHelper = 4;  ///< The unit of the count that fills the rest of the word.
+
+  FutexWord state_{0};
+  std::atomic<bool> taken_{false};
+  Job* job_ = nullptr;
 };
 
 class Pool {
@@ -96,60 +153,47 @@ class Pool {
   }
 
   void run(Job& job) {
-    publish(job);
+    const auto stall = std::ranges::find_if(stalls_, [&](Stall& candidate) { return candidate.tryOpen(job); });
+    if (stall == stalls_.end()) return job.work(0);
+    callHelpers(std::min<uint64_t>(job.grains(), usableCores()) - 1);
     job.work(0);
-    withdraw(job);
-    const auto alone = [&] { return job.helpers.load(std::memory_order_acquire) == 0; };
-    if (spinUntil(alone)) return;
-    std::unique_lock lock(mutex_);
-    helperLeft_.wait(lock, alone);
+    stall->close();
   }
 
  private:
-  void publish(Job& job) {
-    {
-      const std::lock_guard lock(mutex_);
-      for (; workers_ + 1 < usableCores(); ++workers_)
-        startDriverThread("moorea-worker", [this, share = workers_ + 1] { serve(share); });
-      open_.push_back(&job);
-      hasWork_.store(true, std::memory_order_release);
+  void callHelpers(unsigned wanted) {
+    unsigned started = started_.load(std::memory_order_relaxed);
+    // A helper that goes to sleep counts itself before its last look at the stalls, so one of us sees the other.
+    if (const unsigned asleep = asleep_.load(); asleep != 0 && started < wanted + asleep) {
+      bell_.fetch_add(1);
+      wakeSleepers(bell_, static_cast<int>(wanted));
     }
-    workArrived_.notify_all();
-  }
-
-  void withdraw(Job& job) {
-    const std::lock_guard lock(mutex_);
-    std::erase(open_, &job);
-    hasWork_.store(!open_.empty(), std::memory_order_relaxed);
-  }
-
-  Job& join() {
-    spinUntil([&] { return hasWork_.load(std::memory_order_acquire); });
-    std::unique_lock lock(mutex_);
-    workArrived_.wait(lock, [&] { return !open_.empty(); });
-    ++open_.front()->helpers;
-    return *open_.front();
+    while (started < wanted) {
+      if (!started_.compare_exchange_weak(started, started + 1, std::memory_order_relaxed)) continue;
+      try {
+        startDriverThread("moorea-worker", [this, share = ++started] { serve(share); });
+      } catch (const std::exception&) {
+        return;  // The job gets done by those who are there.
+      }
+    }
   }
 
   [[noreturn]] void serve(unsigned share) {
+    const auto anyOpen = [&] { return std::ranges::any_of(stalls_, &Stall::isOpen); };
     for (;;) {
-      Job& job = join();
-      job.work(share);
-      withdraw(job);
-      {
-        const std::lock_guard lock(mutex_);
-        job.helpers.fetch_sub(1, std::memory_order_release);
-      }
-      helperLeft_.notify_all();
+      for (Stall& stall : stalls_) stall.help(share);
+      if (spinUntil(anyOpen)) continue;
+      const int32_t rings = bell_.load();
+      asleep_.fetch_add(1);
+      if (!anyOpen()) sleepOn(bell_, rings);
+      asleep_.fetch_sub(1);
     }
   }
 
-  std::mutex mutex_;
-  std::condition_variable workArrived_;
-  std::condition_variable helperLeft_;
-  std::vector<Job*> open_;
-  std::atomic<bool> hasWork_{false};
-  unsigned workers_ = 0;
+  std::array<Stall, kMaxJobs> stalls_;
+  std::atomic<unsigned> started_{0};
+  std::atomic<unsigned> asleep_{0};
+  FutexWord bell_{0};
 };
 
 }  // namespace
