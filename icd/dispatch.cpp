@@ -53,7 +53,25 @@ void setAllAbsent(Slots&... slots) {
 
 void addAbsentEntryPoints(cl_icd_dispatch& table) {
   setAllAbsent<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
-  setAllAbsent<CL_INVALID_OPERATION>(table.clSetCommandQueueProperty, table.clEnqueueNativeKernel, table.clCreateFromGLBuffer, table.clCreateFromGLTexture2D, table.clCreateFromGLTexture3D, table.clCreateFromGLRenderbuffer, table.clGetGLObjectInfo, table.clGetGLTextureInfo, table.clEnqueueAcquireGLObjects, table.clEnqueueReleaseGLObjects, table.clGetGLContextInfoKHR, table.clGetDeviceIDsFromD3D10KHR, table.clCreateFromD3D10BufferKHR, table.clCreateFromD3D10Texture2DKHR, table.clCreateFromD3D10Texture3DKHR, table.clEnqueueAcquireD3D10ObjectsKHR, table.clEnqueueReleaseD3D10ObjectsKHR, table.clCreateSubDevicesEXT, table.clRetainDeviceEXT, table.clReleaseDeviceEXT, table.clCreateEventFromGLsyncKHR, table.clCreateFromGLTexture, table.clGetDeviceIDsFromD3D11KHR, table.clCreateFromD3D11BufferKHR, table.clCreateFromD3D11Texture2DKHR, table.clCreateFromD3D11Texture3DKHR, table.clCreateFromDX9MediaSurfaceKHR, table.clEnqueueAcquireD3D11ObjectsKHR, table.clEnqueueReleaseD3D11ObjectsKHR, table.clGetDeviceIDsFromDX9MediaAdapterKHR, table.clEnqueueAcquireDX9MediaSurfacesKHR, table.clEnqueueReleaseDX9MediaSurfacesKHR, table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR, table.clEnqueueReleaseEGLObjectsKHR, table.clCreateEventFromEGLSyncKHR, table.clCreatePipe, table.clSVMAlloc, table.clSVMFree, table.clEnqueueSVMFree, table.clEnqueueSVMMemcpy, table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap, table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo, table.clGetKernelSubGroupInfoKHR, table.clCreateProgramWithIL, table.clEnqueueSVMMigrateMem, table.clGetKernelSubGroupInfo, table.clSetDefaultDeviceCommandQueue, table.clSetProgramReleaseCallback, table.clSetProgramSpecializationConstant);
+  setAllAbsent<CL_INVALID_OPERATION>(
+      table.clSetCommandQueueProperty, table.clEnqueueNativeKernel, table.clCreateFromGLBuffer,
+      table.clCreateFromGLTexture2D, table.clCreateFromGLTexture3D, table.clCreateFromGLRenderbuffer,
+      table.clGetGLObjectInfo, table.clGetGLTextureInfo, table.clEnqueueAcquireGLObjects,
+      table.clEnqueueReleaseGLObjects, table.clGetGLContextInfoKHR, table.clGetDeviceIDsFromD3D10KHR,
+      table.clCreateFromD3D10BufferKHR, table.clCreateFromD3D10Texture2DKHR, table.clCreateFromD3D10Texture3DKHR,
+      table.clEnqueueAcquireD3D10ObjectsKHR, table.clEnqueueReleaseD3D10ObjectsKHR, table.clCreateSubDevicesEXT,
+      table.clRetainDeviceEXT, table.clReleaseDeviceEXT, table.clCreateEventFromGLsyncKHR, table.clCreateFromGLTexture,
+      table.clGetDeviceIDsFromD3D11KHR, table.clCreateFromD3D11BufferKHR, table.clCreateFromD3D11Texture2DKHR,
+      table.clCreateFromD3D11Texture3DKHR, table.clCreateFromDX9MediaSurfaceKHR, table.clEnqueueAcquireD3D11ObjectsKHR,
+      table.clEnqueueReleaseD3D11ObjectsKHR, table.clGetDeviceIDsFromDX9MediaAdapterKHR,
+      table.clEnqueueAcquireDX9MediaSurfacesKHR, table.clEnqueueReleaseDX9MediaSurfacesKHR,
+      table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR, table.clEnqueueReleaseEGLObjectsKHR,
+      table.clCreateEventFromEGLSyncKHR, table.clCreatePipe, table.clSVMAlloc, table.clSVMFree, table.clEnqueueSVMFree,
+      table.clEnqueueSVMMemcpy, table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap,
+      table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo, table.clGetKernelSubGroupInfoKHR,
+      table.clCreateProgramWithIL, table.clEnqueueSVMMigrateMem, table.clGetKernelSubGroupInfo,
+      table.clSetDefaultDeviceCommandQueue, table.clSetProgramReleaseCallback,
+      table.clSetProgramSpecializationConstant);
 }
 
 cl_icd_dispatch makeTable() {

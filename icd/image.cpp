@@ -12,7 +12,9 @@ namespace {
 // Kernels find a pixel within a slice by 32-bit arithmetic on the row pitch.
 constexpr size_t kMaxRowPitch = INT32_MAX;
 
-bool isImageType(cl_mem_object_type type) { return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER; }
+bool isImageType(cl_mem_object_type type) {
+  return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
+}
 
 void checkSize(const ImageShape& shape) {
   std::array<size_t, 3> limits{kMaxImageSize2d, kMaxImageSize2d, kMaxImageLayers};

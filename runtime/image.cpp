@@ -5,17 +5,17 @@
 namespace moorea::runtime {
 
 ImageDescriptor Image::describe() const {
-    const auto slices = static_cast<uint32_t>(shape_.size[2]);
-    return {
-        .rowPitch = shape_.rowPitch,
-        .slicePitch = shape_.slicePitch,
-        .width = static_cast<uint32_t>(shape_.size[0]),
-        .height = static_cast<uint32_t>(shape_.size[1]),
-        .depth = shape_.isArray() ? 1 : slices,
-        .layers = shape_.isArray() ? slices : 1,
-        .channelOrder = shape_.format.image_channel_order,
-        .channelType = shape_.format.image_channel_data_type,
-    };
+  const auto slices = static_cast<uint32_t>(shape_.size[2]);
+  return {
+      .rowPitch = shape_.rowPitch,
+      .slicePitch = shape_.slicePitch,
+      .width = static_cast<uint32_t>(shape_.size[0]),
+      .height = static_cast<uint32_t>(shape_.size[1]),
+      .depth = shape_.isArray() ? 1 : slices,
+      .layers = shape_.isArray() ? slices : 1,
+      .channelOrder = shape_.format.image_channel_order,
+      .channelType = shape_.format.image_channel_data_type,
+  };
 }
 
 Address Image::descriptor(Slot slot) {

@@ -23,12 +23,12 @@ struct ChannelType {
 };
 
 constexpr ChannelType kChannelTypes[] = {
-    {CL_UNORM_INT8, Encoding::Unorm, 1},       {CL_UNORM_INT16, Encoding::Unorm, 2},
-    {CL_SNORM_INT8, Encoding::Snorm, 1},       {CL_SNORM_INT16, Encoding::Snorm, 2},
-    {CL_UNSIGNED_INT8, Encoding::Unsigned, 1}, {CL_UNSIGNED_INT16, Encoding::Unsigned, 2},
+    {CL_UNORM_INT8, Encoding::Unorm, 1},        {CL_UNORM_INT16, Encoding::Unorm, 2},
+    {CL_SNORM_INT8, Encoding::Snorm, 1},        {CL_SNORM_INT16, Encoding::Snorm, 2},
+    {CL_UNSIGNED_INT8, Encoding::Unsigned, 1},  {CL_UNSIGNED_INT16, Encoding::Unsigned, 2},
     {CL_UNSIGNED_INT32, Encoding::Unsigned, 4}, {CL_SIGNED_INT8, Encoding::Signed, 1},
-    {CL_SIGNED_INT16, Encoding::Signed, 2},    {CL_SIGNED_INT32, Encoding::Signed, 4},
-    {CL_HALF_FLOAT, Encoding::Real, 2},        {CL_FLOAT, Encoding::Real, 4},
+    {CL_SIGNED_INT16, Encoding::Signed, 2},     {CL_SIGNED_INT32, Encoding::Signed, 4},
+    {CL_HALF_FLOAT, Encoding::Real, 2},         {CL_FLOAT, Encoding::Real, 4},
 };
 
 struct ChannelOrder {

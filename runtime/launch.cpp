@@ -45,8 +45,8 @@ class Launch final : public Command {
       : Command(queue, type), kernel_(kernel.on(queue.slot())), grid_(grid), globalOffset_(globalOffset) {
     const KernelInfo& info = kernel_->info();
     // A kernel may be given only the start of the hidden arguments, yet they are written whole.
-    const size_t bytes = std::max<size_t>(
-        {info.kernargSize, info.hiddenOffset ? *info.hiddenOffset + sizeof(HiddenArguments) : 0, 1});
+    const size_t bytes =
+        std::max<size_t>({info.kernargSize, info.hiddenOffset ? *info.hiddenOffset + sizeof(HiddenArguments) : 0, 1});
     kernarg_ = static_cast<std::byte*>(arena_.allocate(bytes, info.kernargAlignment));
     std::memset(kernarg_, 0, bytes);
     packExplicit(kernel, info);
