@@ -94,9 +94,9 @@ void queryAbsent(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_SVM_CAPABILITIES:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return out.write<cl_bitfield>(0);
+    case CL_DEVICE_PARENT_DEVICE: return out.writeHandle<Device>(nullptr);
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(0);
-    case CL_DEVICE_PARENT_DEVICE: return out.writeHandle<Device>(nullptr);
     case CL_DEVICE_PARTITION_PROPERTIES: return out.write<cl_device_partition_property>(0);
     case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: return out.writeText("");
@@ -227,8 +227,8 @@ void query(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return out.write<cl_bool>(CL_TRUE);
-    case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(1);
     case CL_DEVICE_EXECUTION_CAPABILITIES: return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
+    case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(1);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return out.write<cl_command_queue_properties>(Queue::kSupportedProperties);
     default: return queryHardware(device, name, out);
   }
