@@ -15,8 +15,10 @@ using CpuKernelFunction = void (*)(const std::byte* kernarg, const uint32_t* fir
 
 constexpr size_t kCpuMemoryAlignment = 128;
 constexpr uint32_t kCpuMaxGroupSize = 4096;
+/// Code that is not specialised for large launches takes buffer sizes and global ids to be below this.
+constexpr uint32_t kCpuSmallLimit = (1U << 31) - (1U << 24);
 
-/// What KernelInfo::symbol names in a CPU executable.
+/// KernelInfo::symbol names an array of these: variants of one kernel that differ only in speed.
 struct CpuKernelDescriptor {
   CpuKernelFunction run;
   /// A gang is the work-items that run at once: a block of this width and height.

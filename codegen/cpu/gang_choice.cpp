@@ -1,0 +1,100 @@
+// More vectors in flight hide latency and share loads and scalar work, until they spill or wait for each other's
+// divergent loops. Where that point lies is hard to predict and easy to measure, so several are offered.
+#include "codegen/cpu/gang_choice.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <bit>
+
+#include "codegen/cpu/item_function.h"
+#include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/cpu/vectorizer/shape_analysis.h"
+
+using namespace llvm;
+
+namespace moorea::cpu {
+namespace {
+
+// Of an item's instructions, times the vectors in flight.
+constexpr size_t kLargestVariant = 6000;
+constexpr size_t kLargestWideVariant = 1600;
+
+void noteInstruction(Traits& traits, const Instruction& instruction, const ShapeAnalysis& shapes, bool inLoop) {
+  ++traits.instructions;
+  traits.loopInstructions += inLoop;
+  if (isCallTo(&instruction, kBarrier)) {
+    traits.hasBarriers = true;
+  } else if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
+    const Shape shape = shapes[pointer];
+    const int64_t bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
+    traits.hasSlowParts |= !shape.likelyStep || std::abs(*shape.likelyStep) > 4 * bytes;
+    traits.sharesLoadsAcrossRows |=
+        inLoop && isa<LoadInst>(instruction) && shape.steps[Shape::Lane] != 0 && shape.steps[Shape::Row] == 0;
+  } else if (instruction.mayWriteToMemory() && !isa<IntrinsicInst>(instruction)) {
+    traits.hasSlowParts = true;
+  }
+}
+
+// The most pieces, up to `wanted`, in which `total` can be covered with little left over.
+unsigned bestFit(unsigned total, unsigned wanted) {
+  unsigned count = std::min(total, wanted);
+  while (alignUp(total, count) - total > total / 16) --count;
+  return count;
+}
+
+Gang gangOf(unsigned vectors, const Traits& traits, const std::array<uint32_t, 3>& size, unsigned lanes) {
+  const bool independent = !traits.hasBarriers && !traits.usesLocalMemory;
+  const unsigned runLength = independent ? lanes : std::min(lanes, std::bit_ceil(size[0]));
+  if (runLength < lanes) {
+    const unsigned stacked = std::min(lanes / runLength, std::bit_ceil(size[1]));
+    return {runLength * stacked, runLength, 1, stacked * bestFit(divideUp(size[1], stacked), vectors)};
+  }
+  // Independent groups can be merged to any width.
+  const auto columnsUpTo = [&](unsigned most) { return independent ? most : bestFit(divideUp(size[0], lanes), most); };
+  const auto rowsUpTo = [&](unsigned most) { return bestFit(size[1], most); };
+  const unsigned ownColumns = size[1] > 1 ? bestFit(divideUp(size[0], lanes), vectors) : columnsUpTo(vectors);
+  const unsigned rows = rowsUpTo(traits.sharesLoadsAcrossRows ? vectors : vectors / ownColumns);
+  return {lanes, lanes, columnsUpTo(vectors / rows), rows};
+}
+
+}  // namespace
+
+std::vector<Shape> parameterShapes(const Gang& gang, const Specialization& known) {
+  std::vector<Shape> shapes(kItemParameters);
+  const unsigned runZeros = std::countr_zero(gang.runLength);
+  const bool originIsKnown = known.zeroGlobalOffset && known.groupSize[0];
+  const unsigned originZeros = originIsKnown ? std::countr_zero(known.groupSize[0]) : 0;
+  shapes[kSlot] = Shape::linear(gang, 1, gang.width(), runZeros);
+  shapes[kLocalId] = Shape::linear(gang, 1, 0, runZeros);
+  shapes[kGlobalId] = Shape::linear(gang, 1, 0, std::min(runZeros, originZeros));
+  shapes[kLocalId + 1] = shapes[kGlobalId + 1] = Shape::linear(gang, 0, 1);
+  return shapes;
+}
+
+Traits traitsOf(Function& item, unsigned lanes) {
+  const Gang probe{lanes, lanes, 2, 2};
+  const ShapeAnalysis shapes(item, probe, parameterShapes(probe, {}));
+  Traits traits;
+  traits.usesLocalMemory = !item.getArg(kLocalMemory)->use_empty();
+  for (const Schedule::Stop& stop : shapes.schedule().stops())
+    for (const Instruction& instruction : *stop.block)
+      noteInstruction(traits, instruction, shapes, stop.loop != Schedule::kNone);
+  return traits;
+}
+
+std::vector<Gang> gangsToTry(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes) {
+  std::vector<Gang> gangs;
+  const auto offer = [&](const Gang& gang) {
+    if (!is_contained(gangs, gang)) gangs.push_back(gang);
+  };
+  for (const unsigned vectors : {4, 8, 2, 1}) {
+    const size_t size = traits.instructions * vectors;
+    const bool hasUse = vectors != 8 || traits.loopInstructions > 0 || traits.hasBarriers;
+    if (vectors == 1 || (hasUse && size <= (vectors > 2 ? kLargestWideVariant * 8 / vectors : kLargestVariant)))
+      offer(gangOf(vectors, traits, groupSize, lanes));
+  }
+  if (traits.hasSlowParts || groupSize[0] < lanes) offer({});
+  return gangs;
+}
+
+}  // namespace moorea::cpu

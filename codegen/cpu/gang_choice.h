@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "codegen/cpu/vectorizer/shape.h"
+#include "device/abi/compiler_protocol.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace moorea::cpu {
+
+/// The shapes of an item function's parameters in such a gang.
+std::vector<Shape> parameterShapes(const Gang& gang, const Specialization& known);
+
+/// What decides which gangs suit a kernel.
+struct Traits {
+  size_t instructions = 0;
+  size_t loopInstructions = 0;
+  bool hasBarriers = false;
+  bool usesLocalMemory = false;
+  bool sharesLoadsAcrossRows = false;  ///< A loop loads vectors that do not depend on y.
+  bool hasSlowParts = false;           ///< Gathers, scatters, atomics or calls, with which scalar code may win.
+};
+
+/// `item` is ready for ShapeAnalysis.
+Traits traitsOf(llvm::Function& item, unsigned lanes);
+
+/// The gangs worth timing against each other for a known group size, the likely best first.
+/// A gang of one item stands for code that is not widened.
+std::vector<Gang> gangsToTry(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes);
+
+}  // namespace moorea::cpu

@@ -1,0 +1,232 @@
+// With barriers, a group goes round its gangs until all have ended; each round takes every gang to its next barrier.
+// Without, and with no local memory, the groups are the inner loop, so that memory is walked in long rows.
+#include "codegen/cpu/group_function.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "codegen/cpu/item_function.h"
+#include "codegen/cpu/vectorizer/markers.h"
+#include "device/abi/cpu_abi.h"
+#include "device/abi/kernel_abi.h"
+
+using namespace llvm;
+
+namespace moorea::cpu {
+namespace {
+
+enum GroupParameter : uint8_t { kGroupKernarg, kFirstGroup, kGroupCount, kGroupLocal, kWorkspace };
+
+// A group runs on one thread, and an application's pointers may have any alignment.
+void relaxMemoryAccesses(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    // These were stated of one item alone.
+    for (const unsigned kind : {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_tbaa})
+      instruction.setMetadata(kind, nullptr);
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
+      if (instruction.getOperand(0)->getType()->getPointerAddressSpace() != kLocalSpace) continue;
+      if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+        lowerAtomicRMWInst(update);
+      else
+        lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&instruction));
+    } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
+      setLoadStoreAlignment(&instruction, Align(1));
+    } else if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) {
+      block->setDestAlignment(Align(1));
+      if (auto* copy = dyn_cast<MemTransferInst>(block)) copy->setSourceAlignment(Align(1));
+    }
+  }
+}
+
+class GroupLoops {
+ public:
+  GroupLoops(Function& gang, const GroupPlan& plan, const KernelInfo& info, const Specialization& known)
+      : ir_(gang.getContext()), gang_(&gang), plan_(plan), info_(info), known_(known), arguments_(kItemParameters) {}
+
+  GroupFunction build() {
+    relaxMemoryAccesses(*gang_);
+    const uint64_t frameBytes = alignUp(plan_.frameBytes, kCpuMemoryAlignment);
+    if (plan_.hasBarriers) {
+      const Resumable cut = cutAtBarriers(*gang_);
+      gang_ = cut.function;
+      regionOffset_ = frameBytes + alignUp(cut.contextBytes, sizeof(uint32_t));
+      contextOffset_ = frameBytes;
+      gangBytes_ = alignUp(regionOffset_ + sizeof(uint32_t), plan_.frameBytes ? kCpuMemoryAlignment : 64);
+    }
+    begin();
+    plan_.independent ? runRowsAcrossGroups() : runGroupByGroup();
+    ir_.CreateRetVoid();
+
+    InlineFunctionInfo inlined;
+    InlineFunction(*call_, inlined, false, nullptr, false);
+    gang_->eraseFromParent();
+    return {function_, plan_.hasBarriers ? 0 : frameBytes, gangBytes_};
+  }
+
+ private:
+  void begin() {
+    Type* parameters[] = {ir_.getPtrTy(kConstantSpace), ir_.getPtrTy(), ir_.getInt32Ty(), ir_.getPtrTy(kLocalSpace),
+                          ir_.getPtrTy()};
+    function_ = Function::Create(FunctionType::get(ir_.getVoidTy(), parameters, false), Function::InternalLinkage,
+                                 info_.name + ".run", gang_->getParent());
+    function_->addFnAttrs(AttrBuilder(ir_.getContext(), gang_->getAttributes().getFnAttrs()));
+    function_->addDereferenceableParamAttr(kGroupKernarg, info_.kernargSize);
+    ir_.SetInsertPoint(BasicBlock::Create(ir_.getContext(), "", function_));
+    nextGang_ = ir_.CreateAlloca(ir_.getPtrTy());
+    anyWaiting_ = ir_.CreateAlloca(ir_.getInt1Ty());
+
+    arguments_[kKernarg] = function_->getArg(kGroupKernarg);
+    arguments_[kLocalMemory] = function_->getArg(kGroupLocal);
+    arguments_[kPrivateFrame] = function_->getArg(kWorkspace);
+    arguments_[kSlot] = ir_.getInt32(0);
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      Value* place = ir_.CreateConstGEP1_32(ir_.getInt32Ty(), function_->getArg(kFirstGroup), dimension);
+      enterGroup(dimension, ir_.CreateLoad(ir_.getInt32Ty(), place));
+    }
+    firstGroup_ = arguments_[kGroupId];
+  }
+
+  Value* hidden(size_t offset, unsigned bits, unsigned dimension) {
+    const size_t place = *info_.hiddenOffset + offset + dimension * bits / 8;
+    LoadInst* load = ir_.CreateLoad(ir_.getIntNTy(bits), ir_.CreatePtrAdd(arguments_[kKernarg], ir_.getInt64(place)));
+    load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(ir_.getContext(), {}));
+    return bits < 32 ? ir_.CreateZExt(load, ir_.getInt32Ty()) : load;
+  }
+
+  void enterGroup(unsigned dimension, Value* id) {
+    Value* enqueued = ir_.getInt32(known_.groupSize[dimension]);
+    Value* size = enqueued;
+    if (!known_.groupSize[0]) {
+      size = enqueued = hidden(offsetof(HiddenArguments, groupSize), 16, dimension);
+      if (!info_.needsUniformGroups)
+        size = ir_.CreateSelect(ir_.CreateICmpULT(id, hidden(offsetof(HiddenArguments, fullGroups), 32, dimension)),
+                                enqueued, hidden(offsetof(HiddenArguments, remainder), 16, dimension));
+    }
+    arguments_[kGroupId + dimension] = id;
+    arguments_[kGroupSize + dimension] = size;
+
+    Type* idType = gang_->getArg(kGlobalId)->getType();
+    origin_[dimension] = ir_.CreateMul(ir_.CreateZExt(id, idType), ir_.CreateZExt(enqueued, idType));
+    if (known_.zeroGlobalOffset) return;
+    Value* offset = ir_.CreateTrunc(hidden(offsetof(HiddenArguments, globalOffset), 64, dimension), idType);
+    origin_[dimension] = ir_.CreateAdd(origin_[dimension], offset);
+  }
+
+  // Makes at least one trip.
+  void loop(Value* end, unsigned step, function_ref<void(Value*)> body) {
+    if (const auto* constant = dyn_cast<ConstantInt>(end); constant && constant->getZExtValue() <= step)
+      return body(ir_.getInt32(0));
+    repeat(ir_.getInt32(0), [&](Value* index) {
+      body(index);
+      Value* next = ir_.CreateAdd(index, ir_.getInt32(step), "", true);
+      return std::pair(ir_.CreateICmpULT(next, end), next);
+    });
+  }
+
+  // `body` gets a value, and returns whether to go on and with which value.
+  void repeat(Value* first, function_ref<std::pair<Value*, Value*>(Value*)> body) {
+    BasicBlock* before = ir_.GetInsertBlock();
+    BasicBlock* header = BasicBlock::Create(ir_.getContext(), "loop", function_);
+    ir_.CreateBr(header);
+    ir_.SetInsertPoint(header);
+    PHINode* value = ir_.CreatePHI(first->getType(), 2);
+    const auto [again, next] = body(value);
+    value->addIncoming(first, before);
+    value->addIncoming(next, ir_.GetInsertBlock());
+    BasicBlock* after = BasicBlock::Create(ir_.getContext(), "done", function_);
+    ir_.CreateCondBr(again, header, after);
+    ir_.SetInsertPoint(after);
+  }
+
+  void forEachGroup(function_ref<void()> body) {
+    loop(function_->getArg(kGroupCount), 1, [&](Value* index) {
+      enterGroup(0, ir_.CreateAdd(firstGroup_, index));
+      body();
+    });
+  }
+
+  void forEachGangAlong(unsigned dimension, function_ref<void()> body) {
+    const unsigned steps[] = {plan_.gang.width(), plan_.gang.rows, 1};
+    loop(arguments_[kGroupSize + dimension], steps[dimension], [&](Value* id) {
+      arguments_[kLocalId + dimension] = id;
+      arguments_[kGlobalId + dimension] =
+          ir_.CreateAdd(origin_[dimension], ir_.CreateZExt(id, origin_[dimension]->getType()));
+      body();
+    });
+  }
+
+  void forEachRow(function_ref<void()> body) {
+    forEachGangAlong(2, [&] { forEachGangAlong(1, body); });
+  }
+
+  void runGang() { call_ = ir_.CreateCall(gang_, arguments_); }
+
+  void runRowsAcrossGroups() {
+    const auto runRow = [&] { forEachGangAlong(0, [&] { runGang(); }); };
+    if (plan_.merged) arguments_[kGroupSize] = ir_.CreateMul(arguments_[kGroupSize], function_->getArg(kGroupCount));
+    forEachRow([&] { plan_.merged ? runRow() : forEachGroup(runRow); });
+  }
+
+  void runGroupByGroup() {
+    const auto forEachGang = [&](function_ref<void()> body) { forEachRow([&] { forEachGangAlong(0, body); }); };
+    forEachGroup([&] {
+      if (!plan_.hasBarriers) return forEachGang([&] { runGang(); });
+      repeat(ir_.getTrue(), [&](Value* isFirstRound) {
+        ir_.CreateStore(function_->getArg(kWorkspace), nextGang_);
+        ir_.CreateStore(ir_.getFalse(), anyWaiting_);
+        forEachGang([&] { resumeGang(isFirstRound); });
+        return std::pair<Value*, Value*>(ir_.CreateLoad(ir_.getInt1Ty(), anyWaiting_), ir_.getFalse());
+      });
+    });
+  }
+
+  void resumeGang(Value* isFirstRound) {
+    Value* memory = ir_.CreateLoad(ir_.getPtrTy(), nextGang_);
+    ir_.CreateStore(ir_.CreatePtrAdd(memory, ir_.getInt64(gangBytes_)), nextGang_);
+    Value* regionPlace = ir_.CreatePtrAdd(memory, ir_.getInt64(regionOffset_));
+    Value* region =
+        ir_.CreateSelect(isFirstRound, ir_.getInt32(kFirstRegion), ir_.CreateLoad(ir_.getInt32Ty(), regionPlace));
+    BasicBlock* run = BasicBlock::Create(ir_.getContext(), "run", function_);
+    BasicBlock* after = BasicBlock::Create(ir_.getContext(), "next", function_);
+    ir_.CreateCondBr(ir_.CreateICmpNE(region, ir_.getInt32(kNoRegion)), run, after);
+
+    ir_.SetInsertPoint(run);
+    arguments_[kPrivateFrame] = memory;
+    arguments_.append({ir_.CreatePtrAdd(memory, ir_.getInt64(contextOffset_)), region});
+    runGang();
+    ir_.CreateStore(call_, regionPlace);
+    Value* waits = ir_.CreateICmpNE(call_, ir_.getInt32(kNoRegion));
+    ir_.CreateStore(ir_.CreateOr(ir_.CreateLoad(ir_.getInt1Ty(), anyWaiting_), waits), anyWaiting_);
+    ir_.CreateBr(after);
+    ir_.SetInsertPoint(after);
+  }
+
+  IRBuilder<> ir_;
+  Function* gang_;
+  const GroupPlan& plan_;
+  const KernelInfo& info_;
+  const Specialization& known_;
+  Function* function_ = nullptr;
+  SmallVector<Value*> arguments_;
+  std::array<Value*, 3> origin_{};  // The global id of the group's first item.
+  Value* firstGroup_ = nullptr;
+  CallInst* call_ = nullptr;
+
+  // A gang's own memory holds its private arrays, its context and the region that it is in.
+  uint64_t contextOffset_ = 0;
+  uint64_t regionOffset_ = 0;
+  uint64_t gangBytes_ = 0;
+  Value* nextGang_ = nullptr;
+  Value* anyWaiting_ = nullptr;
+};
+
+}  // namespace
+
+GroupFunction makeGroupFunction(Function& gang, const GroupPlan& plan, const KernelInfo& info,
+                                const Specialization& known) {
+  return GroupLoops(gang, plan, info, known).build();
+}
+
+}  // namespace moorea::cpu

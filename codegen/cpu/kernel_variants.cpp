@@ -1,0 +1,207 @@
+#include "codegen/cpu/kernel_variants.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "codegen/cpu/alias_scopes.h"
+#include "codegen/cpu/gang_choice.h"
+#include "codegen/cpu/item_function.h"
+#include "codegen/cpu/known_arguments.h"
+#include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/cpu/vectorizer/narrow_offsets.h"
+#include "codegen/cpu/vectorizer/private_memory.h"
+#include "codegen/cpu/vectorizer/version_guards.h"
+#include "codegen/cpu/vectorizer/widen.h"
+
+using namespace llvm;
+
+namespace moorea::cpu {
+namespace {
+
+// Every item of a gang has its own copy, so larger arrays than this run one item at a time.
+constexpr uint64_t kMostWidenedPrivateBytes = uint64_t{1} << 20;
+constexpr size_t kMostVersionedInstructions = 4000;
+constexpr unsigned kMostVersionedGuards = 6;
+
+Function& copyOf(Function& function) {
+  ValueToValueMapTy copies;
+  return *CloneFunction(&function, copies);
+}
+
+uint64_t privateArrayBytes(const Function& function) {
+  uint64_t bytes = 0;
+  for (const Instruction& instruction : instructions(function))
+    if (const auto* array = dyn_cast<AllocaInst>(&instruction))
+      bytes += array->getAllocationSize(function.getDataLayout()).value_or(TypeSize::getZero());
+  return bytes;
+}
+
+SmallVector<Instruction*> barriersOf(Function& function) {
+  SmallVector<Instruction*> barriers;
+  for (Instruction& instruction : instructions(function))
+    if (isCallTo(&instruction, kBarrier)) barriers.push_back(&instruction);
+  return barriers;
+}
+
+// Local and private memory belong to one thread, and a gang makes each access for all its items before the next.
+void dropNeedlessVolatility(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    if (!isa<LoadInst, StoreInst>(instruction)) continue;
+    const Value* pointer = getLoadStorePointerOperand(&instruction);
+    if (pointer->getType()->getPointerAddressSpace() != kLocalSpace && !isa<AllocaInst>(getUnderlyingObject(pointer)))
+      continue;
+    const auto relax = [](auto* access) {
+      access->setVolatile(false);
+      access->setAtomic(AtomicOrdering::NotAtomic);
+    };
+    isa<LoadInst>(instruction) ? relax(cast<LoadInst>(&instruction)) : relax(cast<StoreInst>(&instruction));
+  }
+}
+
+class VariantMaker {
+ public:
+  VariantMaker(Function& kernel, const KernelInfo& info, const Specialization& known, TargetMachine& machine,
+               Effort effort)
+      : info_(info),
+        known_(known),
+        effort_(effort),
+        passes_(machine, effort),
+        item_(makeItemFunction(kernel, info, known)) {
+    passes_.tidy(*item_.function);
+    addAliasScopes(*item_.function, info, known.distinctBuffers);
+    foldKnownArguments(*item_.function, info, known);
+    result_.localBytes = item_.localBytes;
+  }
+
+  KernelVariants make(unsigned lanes) && {
+    Function& item = *item_.function;
+    if (effort_ == Effort::Least || privateArrayBytes(item) > kMostWidenedPrivateBytes) {
+      result_.remarks.insert(effort_ == Effort::Least ? "it is not vectorized: optimisation is off"
+                                                      : "it is not vectorized: its private arrays exceed 1 MiB");
+      addUnwidened(item);
+    } else if (effort_ == Effort::Quick) {
+      addWidened(scalarized(item), {lanes, lanes});
+    } else {
+      Function& scalar = scalarized(copyOf(item));
+      Function& probe = copyOf(scalar);
+      prepare(probe, {lanes, lanes, 2, 2});
+      const Traits traits = traitsOf(probe, lanes);
+      probe.eraseFromParent();
+      for (const Gang& gang : gangsToTry(traits, known_.groupSize, lanes))
+        gang.size() > 1 ? addWidened(copyOf(scalar), gang) : addUnwidened(copyOf(item));
+      scalar.eraseFromParent();
+      item.eraseFromParent();
+    }
+    return std::move(result_);
+  }
+
+ private:
+  Function& optimized(Function& function) {
+    passes_.optimize(function);
+    placeLocalVariables({&function, item_.localVariables});
+    // Items beyond the group's edge will pass through the first instructions.
+    for (Argument& parameter : function.args()) parameter.removeAttr(Attribute::Range);
+    return function;
+  }
+
+  Function& scalarized(Function& function) {
+    passes_.scalarize(function);
+    dropNeedlessVolatility(optimized(function));
+    return function;
+  }
+
+  GroupPlan planFor(Function& function, const Gang& gang) {
+    const auto& size = known_.groupSize;
+    const bool isWholeGroup = size[0] && size[0] <= gang.width() && size[1] <= gang.rows && size[2] == 1;
+    GroupPlan plan{gang};
+    const bool hasBarriers = !barriersOf(function).empty();
+    plan.hasBarriers = hasBarriers && !isWholeGroup;
+    plan.independent = size[0] && !hasBarriers && function.getArg(kLocalMemory)->use_empty();
+    plan.merged = plan.independent && !known_.large && size[0] % gang.width() != 0;
+    plan.frameBytes =
+        layOutPrivateMemory(function, function.getArg(kPrivateFrame), function.getArg(kSlot), gang.size());
+    return plan;
+  }
+
+  // In a merged group, the parameters count from the first of the groups.
+  void splitMergedIds(Function& function) const {
+    IRBuilder<> ir(&function.getEntryBlock(), function.getEntryBlock().begin());
+    Value* position = function.getArg(kLocalId);
+    Value* firstGroup = function.getArg(kGroupId);
+    Value* groupsPassed = ir.CreateUDiv(position, ir.getInt32(known_.groupSize[0]));
+    Value* group = ir.CreateAdd(firstGroup, groupsPassed);
+    Value* local = ir.CreateURem(position, ir.getInt32(known_.groupSize[0]));
+    position->replaceUsesWithIf(
+        local, [&](const Use& use) { return use.getUser() != local && use.getUser() != groupsPassed; });
+    firstGroup->replaceUsesWithIf(group, [&](const Use& use) { return use.getUser() != group; });
+  }
+
+  // A gang always starts whole; its items beyond the group's edge return at once.
+  void guardEdges(Function& function, const GroupPlan& plan) const {
+    BasicBlock* body = &function.getEntryBlock();
+    IRBuilder<> ir(BasicBlock::Create(function.getContext(), "edges", &function, body));
+    SmallVector<Value*> inside;
+    for (const auto [dimension, extent] : enumerate(std::array{plan.gang.width(), plan.gang.rows})) {
+      const unsigned size = known_.groupSize[dimension];
+      if (extent > 1 && (size == 0 || size % extent != 0))
+        inside.push_back(
+            ir.CreateICmpULT(function.getArg(kLocalId + dimension), function.getArg(kGroupSize + dimension)));
+    }
+    if (inside.empty()) {
+      ir.CreateBr(body);
+      return;
+    }
+    BasicBlock* outside = BasicBlock::Create(function.getContext(), "outside", &function);
+    ir.CreateCondBr(ir.CreateAnd(inside), body, outside);
+    ReturnInst::Create(function.getContext(), outside);
+  }
+
+  GroupPlan prepare(Function& function, const Gang& gang) {
+    const GroupPlan plan = planFor(function, gang);
+    if (plan.merged) splitMergedIds(function);
+    narrowOffsets(function, known_.large);
+    guardEdges(function, plan);
+    passes_.prepareForWidening(function);
+    return plan;
+  }
+
+  void addWidened(Function& function, const Gang& gang) {
+    const GroupPlan plan = prepare(function, gang);
+    const std::vector<Shape> parameters = parameterShapes(gang, known_);
+    auto shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
+    size_t budget = kMostVersionedInstructions / gang.vectors();
+    for (unsigned count = 0;
+         effort_ == Effort::Thorough && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)
+      shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
+    Function* widened = widenFunction(*shapes, result_.remarks);
+    function.eraseFromParent();
+    add(*widened, plan);
+  }
+
+  void addUnwidened(Function& function) { add(function, planFor(optimized(function), {})); }
+
+  void add(Function& gang, const GroupPlan& plan) {
+    if (!plan.hasBarriers)
+      for (Instruction* barrier : barriersOf(gang)) barrier->eraseFromParent();
+    const GroupFunction code = makeGroupFunction(gang, plan, info_, known_);
+    passes_.finish(*code.function, plan.gang.size() > 1);
+    result_.variants.push_back({plan.gang, code});
+  }
+
+  const KernelInfo& info_;
+  const Specialization& known_;
+  Effort effort_;
+  ScalarPasses passes_;
+  ItemFunction item_;
+  KernelVariants result_;
+};
+
+}  // namespace
+
+KernelVariants makeVariants(Function& kernel, const KernelInfo& info, const Specialization& known,
+                            TargetMachine& machine, Effort effort, unsigned lanes) {
+  return VariantMaker(kernel, info, known, machine, effort).make(lanes);
+}
+
+}  // namespace moorea::cpu

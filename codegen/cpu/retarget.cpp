@@ -1,0 +1,47 @@
+#include "codegen/cpu/retarget.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "codegen/cpu/vectorizer/safe_division.h"
+#include "codegen/emission.h"
+#include "device/abi/error.h"
+
+using namespace llvm;
+
+namespace moorea::cpu {
+namespace {
+
+void adapt(Instruction& instruction) {
+  if (auto* call = dyn_cast<CallInst>(&instruction)) {
+    const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
+    require(!assembly || assembly->getAsmString().empty(), CL_BUILD_PROGRAM_FAILURE,
+            "the CPU device does not take inline assembly");
+    require(assembly || isa<Function>(call->getCalledOperand()), CL_BUILD_PROGRAM_FAILURE,
+            "OpenCL C does not allow calls through pointers");
+    call->setCallingConv(CallingConv::C);
+  } else if (isRiskyDivision(instruction)) {
+    // Before any optimisation, which would take a division by zero for unreachable code.
+    IRBuilder<> ir(&instruction);
+    instruction.replaceAllUsesWith(
+        createSafeDivision(ir, instruction.getOpcode(), instruction.getOperand(0), instruction.getOperand(1)));
+    instruction.eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void retarget(Module& module, TargetMachine& machine) {
+  StripDebugInfo(module);
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  for (Function& function : module) function.setCallingConv(CallingConv::C);
+  runPasses(module, machine, "function(lower-expect,sroa,instsimplify,simplifycfg)");
+  for (Function& function : module)
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) adapt(instruction);
+}
+
+}  // namespace moorea::cpu

@@ -1,0 +1,38 @@
+// Calls that the passes of the CPU backend leave for one another. None reaches machine code.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace moorea::cpu {
+
+/// void(): the work-group barrier, as the builtin library names it.
+constexpr llvm::StringLiteral kBarrier = "__moorea_barrier";
+/// i64(i32): sign-extends a byte offset that is known to be far from wrapping, wherever it is used to reach memory.
+constexpr llvm::StringLiteral kOffset = "moorea.offset";
+/// i1(i1): whether the condition holds for every active item of the gang.
+constexpr llvm::StringLiteral kAll = "moorea.all";
+
+/// How far from wrapping a kOffset is.
+constexpr int64_t kOffsetSlack = int64_t{1} << 23;
+
+/// The address spaces of the portable frontend target. Private memory shares 0 with generic pointers.
+enum AddressSpace : uint8_t { kGenericSpace = 0, kGlobalSpace = 1, kLocalSpace = 3, kConstantSpace = 4 };
+
+inline bool isCallTo(const llvm::Value* value, llvm::StringRef name) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
+  return call && call->getCalledOperand()->getName() == name;
+}
+
+inline llvm::Value* createMarker(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::Type* result,
+                                 llvm::Value* operand) {
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  auto* marker = llvm::cast<llvm::Function>(module.getOrInsertFunction(name, result, operand->getType()).getCallee());
+  marker->setDoesNotAccessMemory();
+  marker->setDoesNotThrow();
+  marker->setWillReturn();
+  marker->addFnAttr(name == kAll ? llvm::Attribute::Convergent : llvm::Attribute::Speculatable);
+  return builder.CreateCall(marker, operand);
+}
+
+}  // namespace moorea::cpu

@@ -1,0 +1,129 @@
+// With a granule of g bytes, an item's byte `o` of an interleaved array lies at (o - o % g) * items + slot * g + o % g.
+// An index that all items share then gives one contiguous access, and the later passes need to know nothing more.
+#include "codegen/cpu/vectorizer/private_memory.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "device/abi/error.h"
+
+using namespace llvm;
+
+namespace moorea::cpu {
+namespace {
+
+constexpr uint64_t kLargestGranule = 8;
+constexpr uint64_t kLargestFrame = uint64_t{1} << 30;
+
+struct Uses {
+  SmallSetVector<Instruction*, 16> pointers;
+  SmallVector<Instruction*> accesses;
+  uint64_t granule = 1;
+};
+
+// Nothing if the address escapes, meets another object's, or is used for an access that could straddle granules.
+std::optional<Uses> traceUses(AllocaInst& array) {
+  Uses uses;
+  uses.pointers.insert(&array);
+  for (size_t next = 0; next < uses.pointers.size(); ++next) {
+    for (const Use& use : uses.pointers[next]->uses()) {
+      auto* user = cast<Instruction>(use.getUser());
+      if (isa<ICmpInst>(user)) continue;
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(user)) {
+        uses.pointers.insert(user);
+        continue;
+      }
+      if (!isa<LoadInst, StoreInst>(user) || use.getOperandNo() != user->getNumOperands() - 1) return std::nullopt;
+      const uint64_t bytes = array.getDataLayout().getTypeStoreSize(getLoadStoreType(user));
+      if (bytes > kLargestGranule || getLoadStoreAlignment(user) < bytes) return std::nullopt;
+      uses.granule = std::max(uses.granule, PowerOf2Ceil(bytes));
+      uses.accesses.push_back(user);
+    }
+  }
+  for (const Instruction* pointer : uses.pointers)
+    for (Value* operand : pointer->operands())
+      if (operand->getType()->isPointerTy() && !uses.pointers.contains(dyn_cast<Instruction>(operand)))
+        return std::nullopt;
+  return uses;
+}
+
+// The byte offset from the array's start that each of its pointers has.
+class Offsets {
+ public:
+  explicit Offsets(AllocaInst& array) : ir_(array.getContext()) { known_[&array] = ir_.getInt64(0); }
+
+  Value* of(Value* pointer) {
+    if (Value* found = known_.lookup(pointer)) return found;
+    auto* instruction = cast<Instruction>(pointer);
+    if (auto* phi = dyn_cast<PHINode>(instruction)) {
+      PHINode* offset = PHINode::Create(ir_.getInt64Ty(), phi->getNumIncomingValues(), "", phi->getIterator());
+      known_[phi] = offset;
+      for (const auto [block, incoming] : zip(phi->blocks(), phi->incoming_values()))
+        offset->addIncoming(of(incoming), block);
+      return offset;
+    }
+    const bool isSelect = isa<SelectInst>(instruction);
+    Value* first = of(instruction->getOperand(isSelect ? 1 : 0));
+    Value* second = isSelect ? of(instruction->getOperand(2)) : nullptr;
+    ir_.SetInsertPoint(instruction);
+    return known_[pointer] =
+               isSelect ? ir_.CreateSelect(instruction->getOperand(0), first, second)
+                        : ir_.CreateAdd(first, emitGEPOffset(&ir_, instruction->getDataLayout(), instruction, true));
+  }
+
+ private:
+  IRBuilder<> ir_;
+  DenseMap<Value*, Value*> known_;
+};
+
+void interleave(AllocaInst& array, const Uses& uses, Value* start, unsigned items) {
+  Offsets offsets(array);
+  for (Instruction* access : uses.accesses) {
+    Use& pointer = access->getOperandUse(access->getNumOperands() - 1);
+    Value* offset = offsets.of(pointer);
+    IRBuilder<> ir(access);
+    Value* within =
+        getLoadStoreAlignment(access) < uses.granule ? ir.CreateAnd(offset, uses.granule - 1) : ir.getInt64(0);
+    pointer =
+        ir.CreatePtrAdd(start, ir.CreateAdd(ir.CreateMul(ir.CreateSub(offset, within), ir.getInt64(items)), within));
+    setLoadStoreAlignment(access, std::min(getLoadStoreAlignment(access), Align(uses.granule)));
+  }
+}
+
+}  // namespace
+
+uint64_t layOutPrivateMemory(Function& function, Value* frame, Value* slot, unsigned items) {
+  SmallVector<AllocaInst*> arrays;
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (auto* array = dyn_cast<AllocaInst>(&instruction)) arrays.push_back(array);
+    if (isa<LifetimeIntrinsic>(instruction)) instruction.eraseFromParent();
+  }
+
+  uint64_t frameBytes = 0;
+  for (AllocaInst* array : arrays) {
+    const std::optional<TypeSize> size = array->getAllocationSize(function.getDataLayout());
+    require(size.has_value(), CL_BUILD_PROGRAM_FAILURE, "a private array has no constant size");
+    const std::optional<Uses> uses = items > 1 ? traceUses(*array) : std::nullopt;
+    const uint64_t itemBytes =
+        alignTo(size->getFixedValue(), std::max(array->getAlign(), Align(uses ? uses->granule : 1)));
+    const uint64_t offset = alignTo(frameBytes, std::max(array->getAlign(), Align(items > 1 ? 64 : 1)));
+    require(itemBytes <= kLargestFrame && offset + itemBytes * items <= kLargestFrame, CL_BUILD_PROGRAM_FAILURE,
+            "private memory (", itemBytes, " bytes) exceeds the limit (", kLargestFrame / items, ")");
+    frameBytes = offset + itemBytes * items;
+
+    IRBuilder<> ir(array);
+    Value* own = ir.CreateMul(ir.CreateZExt(slot, ir.getInt64Ty()), ir.getInt64(uses ? uses->granule : itemBytes));
+    Value* base = ir.CreatePtrAdd(frame, ir.getInt64(offset));
+    Value* start = ir.CreatePtrAdd(base, own);
+    if (uses) interleave(*array, *uses, start, items);
+    // Of an interleaved array, only comparisons still use the old pointers. They get a range that is all their own.
+    array->replaceAllUsesWith(uses ? base : start);
+    array->eraseFromParent();
+  }
+  return frameBytes;
+}
+
+}  // namespace moorea::cpu

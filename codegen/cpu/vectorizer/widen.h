@@ -1,0 +1,22 @@
+#pragma once
+
+#include "codegen/cpu/vectorizer/gang_builder.h"
+
+namespace moorea::cpu {
+
+/// Makes the function that does for a whole gang what the analysed one does for an item.
+///
+/// It has the same parameters, which take the values of the gang's first item, and it calls the barrier once where the
+/// items would each. Expects no alloca.
+llvm::Function* widenFunction(const ShapeAnalysis& shapes, Remarks& remarks);
+
+/// Any instruction but a phi, a terminator, or a load or store that widenAccess() takes.
+void widenInstruction(GangBuilder& builder, llvm::Instruction& instruction);
+
+/// Runs an instruction for one active lane after another, in place. Serves any instruction.
+void runLaneByLane(GangBuilder& builder, llvm::Instruction& instruction);
+
+/// Combines the items' operands of an atomic on one address, and applies it once. Returns false if it cannot.
+bool combineAtomic(GangBuilder& builder, llvm::AtomicRMWInst& atomic);
+
+}  // namespace moorea::cpu

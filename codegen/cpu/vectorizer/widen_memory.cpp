@@ -1,0 +1,276 @@
+// The ways to reach memory, best first:
+//
+//   dense      the lanes are a few fields apart: whole vectors, masked, and shuffled into fields
+//   shared     all lanes have one address: a scalar access
+//   guessed    the address probably has such a step: test that, and take the slow way if it has not
+//   records    several fields per lane: one short vector per lane, transposed
+//   scattered  a gather or a scatter
+#include "codegen/cpu/vectorizer/widen_memory.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <bit>
+
+#include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/cpu/vectorizer/transpose.h"
+
+using namespace llvm;
+
+namespace moorea::cpu {
+namespace {
+
+// One vector's access to a group. Each way returns the fields of a load, and nothing for a store.
+class VectorAccess {
+ public:
+  VectorAccess(GangBuilder& builder, const AccessGroup& group, unsigned index, Value* mask)
+      : builder_(builder),
+        ir_(builder.ir),
+        group_(group),
+        lanes_(builder.gang.lanes),
+        fieldBytes_(builder.layout.getTypeStoreSize(group.fieldType)),
+        index_(index),
+        mask_(mask) {
+    if (!isa<StoreInst>(group.position)) return;
+    Type* wide = builder.wideType(group.fieldType);
+    for (Instruction* field : group.fields)
+      stored_.push_back(field ? ir_.CreateBitCast(builder.vector(field->getOperand(0), index), wide)
+                              : PoisonValue::get(wide));
+  }
+
+  Parts emit() {
+    const Gang& gang = builder_.gang;
+    const Shape shape = builder_.shapes[group_.base];
+    const Step step = shape.vectorStep(gang);
+    if (isRegular(step)) return regular(runStart(0), *step);
+    if (isRegular(shape.steps[Shape::Lane]) && gang.runLength >= 4) return runByRun(*shape.steps[Shape::Lane]);
+
+    findAddresses();
+    if (!shape.isVector() || gang.runsPerVector() > 1 || !isRegular(shape.likelyStep)) return irregular();
+    return guessed(*shape.likelyStep);
+  }
+
+ private:
+  bool stores() const { return !stored_.empty(); }
+  size_t fields() const { return group_.fields.size(); }
+  Type* vectorOf(unsigned count) const { return FixedVectorType::get(group_.fieldType, count); }
+  Value* offsetBy(Value* pointer, int64_t bytes) {
+    return bytes ? ir_.CreatePtrAdd(pointer, ir_.getInt64(bytes)) : pointer;
+  }
+
+  Value* runStart(unsigned run) {
+    return offsetBy(builder_.scalar(group_.base, index_ * builder_.gang.runsPerVector() + run), group_.offset);
+  }
+
+  bool isRegular(Step step) const {
+    if (!step || *step % fieldBytes_ != 0) return false;
+    const uint64_t stride = *step < 0 ? -static_cast<uint64_t>(*step / fieldBytes_) : *step / fieldBytes_;
+    return stride == 0 || (stride >= fields() && stride <= densestStride(fields() - count(group_.fields, nullptr)));
+  }
+
+  Parts regular(Value* start, int64_t step) { return regular(start, step, 0, lanes_); }
+
+  Parts regular(Value* start, int64_t step, unsigned firstLane, unsigned count) {
+    Value* mask = sliceOf(ir_, mask_, firstLane, count);
+    Parts values;
+    for (Value* value : stored_) values.push_back(sliceOf(ir_, value, firstLane, count));
+    if (step == 0) return shared(start, mask, values, count);
+    if (step > 0) return dense(start, step / fieldBytes_, mask, values, count);
+
+    for (Value*& value : values) value = ir_.CreateVectorReverse(value);
+    Parts loaded =
+        dense(offsetBy(start, step * (count - 1)), -step / fieldBytes_, ir_.CreateVectorReverse(mask), values, count);
+    for (Value*& field : loaded) field = ir_.CreateVectorReverse(field);
+    return loaded;
+  }
+
+  Parts runByRun(int64_t step) {
+    const unsigned length = builder_.gang.runLength;
+    SmallVector<Parts> pieces(stores() ? 0 : fields());
+    for (unsigned run = 0; run < builder_.gang.runsPerVector(); ++run)
+      for (auto [field, piece] : zip(pieces, regular(runStart(run), step, run * length, length)))
+        field.push_back(piece);
+    Parts loaded;
+    for (const Parts& field : pieces) loaded.push_back(concatenate(ir_, field));
+    return loaded;
+  }
+
+  // Items that store to one address race, so any one of them may win.
+  Parts shared(Value* start, Value* mask, const Parts& values, unsigned count) {
+    Value* active = builder_.bits(mask);
+    start = ir_.CreateSelect(ir_.CreateIsNotNull(active), start, builder_.harmlessPointer(start->getType()));
+    Parts loaded;
+    for (const auto [field, access] : enumerate(group_.fields)) {
+      Value* pointer = offsetBy(start, field * fieldBytes_);
+      if (!stores()) {
+        loaded.push_back(ir_.CreateVectorSplat(count, ir_.CreateAlignedLoad(group_.fieldType, pointer, Align(1))));
+      } else if (access) {
+        Value* lane =
+            ir_.CreateBinaryIntrinsic(Intrinsic::cttz, ir_.CreateZExt(active, ir_.getInt64Ty()), ir_.getFalse());
+        ir_.CreateAlignedStore(ir_.CreateExtractElement(values[field], ir_.CreateAnd(lane, count - 1)), pointer,
+                               Align(1));
+      }
+    }
+    return loaded;
+  }
+
+  Parts dense(Value* start, unsigned stride, Value* mask, Parts values, unsigned count) {
+    // With every item active, a load may cover the gaps between its fields: they lie in the same object.
+    const bool coversGaps = !stores() && GangBuilder::isFull(mask);
+    SmallVector<Constant*> wanted;
+    for (unsigned element = 0; element < count * stride; ++element) {
+      const unsigned field = element % stride;
+      wanted.push_back(ir_.getInt1(coversGaps ? element < (count - 1) * stride + fields()
+                                              : field < fields() && group_.fields[field]));
+    }
+    if (stride > 1) mask = ir_.CreateShuffleVector(mask, createReplicatedMask(stride, count));
+    if (Constant* pattern = ConstantVector::get(wanted); !pattern->isAllOnesValue())
+      mask = ir_.CreateAnd(mask, pattern);
+
+    const bool plain = GangBuilder::isFull(mask);
+    if (stores()) {
+      values.resize(stride, PoisonValue::get(vectorOf(count)));
+      Value* records = interleave(ir_, values);
+      plain ? static_cast<Value*>(ir_.CreateAlignedStore(records, start, Align(1)))
+            : ir_.CreateMaskedStore(records, start, Align(1), mask);
+      return {};
+    }
+    Type* type = vectorOf(count * stride);
+    Value* records = plain ? static_cast<Value*>(ir_.CreateAlignedLoad(type, start, Align(1)))
+                           : ir_.CreateMaskedLoad(type, start, Align(1), mask);
+    Parts loaded = deinterleave(ir_, records, stride);
+    loaded.resize(fields());
+    return loaded;
+  }
+
+  // Prefers one scalar and 32-bit offsets, of which a register holds twice as many as of pointers.
+  void findAddresses() {
+    auto* sum = dyn_cast<GetElementPtrInst>(group_.base);
+    if (sum && sum->getSourceElementType()->isIntegerTy(8) && sum->getNumIndices() == 1 &&
+        isCallTo(sum->getOperand(1), kOffset) &&
+        builder_.shapes[sum->getPointerOperand()].vectorStep(builder_.gang) == 0) {
+      root_ =
+          offsetBy(builder_.scalar(sum->getPointerOperand(), index_ * builder_.gang.runsPerVector()), group_.offset);
+      offsets_ = builder_.vector(cast<CallInst>(sum->getOperand(1))->getArgOperand(0), index_);
+    } else {
+      pointers_ = offsetBy(builder_.vector(group_.base, index_), group_.offset);
+    }
+  }
+
+  Value* at(Value* offset) {
+    return ir_.CreatePtrAdd(root_, ir_.CreateSExt(offset, offset->getType()->getWithNewBitWidth(64)));
+  }
+  Value* pointers() { return root_ ? at(offsets_) : pointers_; }
+
+  Parts guessed(int64_t step) {
+    Value* places =
+        ir_.CreateFreeze(root_ ? offsets_ : ir_.CreatePtrToInt(pointers_, builder_.wideType(ir_.getInt64Ty())));
+    Value* first = ir_.CreateExtractElement(places, uint64_t{0});
+    Value* steps =
+        ir_.CreateMul(ir_.CreateStepVector(places->getType()), ConstantInt::getSigned(places->getType(), step));
+    Value* expected = ir_.CreateAdd(ir_.CreateVectorSplat(lanes_, first), steps);
+    Value* strays = builder_.any(ir_.CreateAnd(ir_.CreateICmpNE(places, expected), mask_));
+    return builder_.choose(
+        ir_.CreateNot(strays),
+        [&] { return regular(root_ ? at(first) : ir_.CreateIntToPtr(first, group_.base->getType()), step); },
+        [&] { return irregular(); });
+  }
+
+  Parts irregular() {
+    // Gathers cost the same however few lanes are active.
+    return builder_.choose(
+        builder_.any(mask_), [&] { return isWholeRecord() ? records() : scattered(); },
+        [&] { return Parts(stores() ? 0 : fields(), PoisonValue::get(vectorOf(lanes_))); });
+  }
+
+  bool isWholeRecord() const {
+    return fields() > 1 && std::has_single_bit(fields()) && !is_contained(group_.fields, nullptr);
+  }
+
+  Parts lanePointers() {
+    Parts lanes;
+    const Step step = builder_.shapes[group_.base].vectorStep(builder_.gang);
+    Value* all = pointers();
+    if (!GangBuilder::isFull(mask_))
+      all =
+          ir_.CreateSelect(mask_, all, ir_.CreateVectorSplat(lanes_, builder_.harmlessPointer(group_.base->getType())));
+    for (unsigned lane = 0; lane < lanes_; ++lane) {
+      if (!GangBuilder::isFull(mask_) || (!step && !root_))
+        lanes.push_back(ir_.CreateExtractElement(all, lane));
+      else
+        lanes.push_back(step ? offsetBy(runStart(0), *step * uint64_t{lane})
+                             : at(ir_.CreateExtractElement(offsets_, lane)));
+    }
+    return lanes;
+  }
+
+  Parts records() {
+    Parts lanes = lanePointers();
+    if (stores()) {
+      Value* all = interleave(ir_, stored_);
+      for (const auto [lane, pointer] : enumerate(lanes))
+        ir_.CreateAlignedStore(sliceOf(ir_, all, lane * fields(), fields()), pointer, Align(1));
+      return {};
+    }
+    for (Value*& lane : lanes) lane = ir_.CreateAlignedLoad(vectorOf(fields()), lane, Align(1));
+    return deinterleave(ir_, concatenate(ir_, lanes), fields());
+  }
+
+  Parts scattered() {
+    builder_.remarks.insert(stores() ? "a store is a scatter: its addresses have no small, constant step"
+                                     : "a load is a gather: its addresses have no small, constant step");
+    Parts loaded;
+    for (const auto [field, access] : enumerate(group_.fields)) {
+      const int64_t offset = field * fieldBytes_;
+      if (!stores())
+        loaded.push_back(access ? gather(offset, getLoadStoreAlignment(access)) : PoisonValue::get(vectorOf(lanes_)));
+      else if (access)
+        ir_.CreateMaskedScatter(stored_[field], offsetBy(pointers(), offset), Align(1), mask_);
+    }
+    return loaded;
+  }
+
+  Value* gather(int64_t offset, Align alignment) {
+    if (fieldBytes_ >= 4 || !root_ || alignment < fieldBytes_)
+      return ir_.CreateMaskedGather(vectorOf(lanes_), offsetBy(pointers(), offset), Align(1), mask_);
+    // No instruction gathers less than a word, but the aligned word around a byte is on the same page.
+    Type* words = offsets_->getType();
+    Value* root = offsetBy(root_, offset);
+    Value* excess = ir_.CreateAnd(ir_.CreatePtrToInt(root, ir_.getInt64Ty()), 3);
+    Value* offsets = ir_.CreateAdd(offsets_, ir_.CreateVectorSplat(lanes_, ir_.CreateTrunc(excess, ir_.getInt32Ty())));
+    Value* aligned =
+        ir_.CreateSExt(ir_.CreateAnd(offsets, ConstantInt::getSigned(words, -4)), words->getWithNewBitWidth(64));
+    Value* word = ir_.CreateMaskedGather(
+        words, ir_.CreatePtrAdd(ir_.CreatePtrAdd(root, ir_.CreateNeg(excess)), aligned), Align(4), mask_);
+    Value* field = ir_.CreateLShr(word, ir_.CreateShl(ir_.CreateAnd(offsets, 3), 3));
+    return ir_.CreateBitCast(ir_.CreateTrunc(field, words->getWithNewBitWidth(8 * fieldBytes_)), vectorOf(lanes_));
+  }
+
+  GangBuilder& builder_;
+  IRBuilder<>& ir_;
+  const AccessGroup& group_;
+  const unsigned lanes_;
+  const int64_t fieldBytes_;
+  const unsigned index_;
+  Value* mask_;
+  Parts stored_;
+  Value* root_ = nullptr;  // Either this and offsets_, or pointers_.
+  Value* offsets_ = nullptr;
+  Value* pointers_ = nullptr;
+};
+
+}  // namespace
+
+void widenAccess(GangBuilder& builder, const AccessGroup& group) {
+  if (isa<StoreInst>(group.position)) {
+    for (const auto [index, mask] : enumerate(builder.mask())) VectorAccess(builder, group, index, mask).emit();
+    return;
+  }
+  const Shape shape = builder.shapes[group.position];
+  for (const unsigned index : builder.distinctParts(shape)) {
+    const Parts loaded = VectorAccess(builder, group, index, builder.sharedMask(shape, index)).emit();
+    for (const auto [load, value] : zip(group.fields, loaded))
+      if (load) builder.define(load, index, builder.ir.CreateBitCast(value, builder.wideType(load->getType())));
+  }
+}
+
+}  // namespace moorea::cpu
