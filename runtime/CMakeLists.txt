@@ -12,11 +12,13 @@ add_library(moorea_runtime STATIC
   image_format.cpp
   kernel.cpp
   launch.cpp
+  launch_facts.cpp
   memory.cpp
   platform.cpp
   program.cpp
   residency.cpp
   scheduler.cpp
+  specializer.cpp
   storage.cpp
   transfers.cpp)
 target_link_libraries(moorea_runtime PUBLIC moorea_devices moorea_compiler_client moorea_printf moorea_host)

@@ -6,32 +6,17 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "device/device.h"
-#include "runtime/memory.h"
+#include "runtime/packed_launch.h"
 
 namespace moorea::runtime {
 
-/// A buffer or image that a launch is given. A null buffer has none of these.
-struct MemoryArgument {
-  Ref<Memory> memory;
-  Address address;  ///< Of its bytes on the launch's device.
-  uint32_t index;   ///< Among the kernel's arguments.
-  Access access;
-};
-
-/// All about a launch that is ready to run.
-struct PackedLaunch {
-  const device::Grid& grid;
-  const std::array<uint64_t, 3>& globalOffset;
-  ByteView kernarg;
-  std::span<const MemoryArgument> memory;
-};
+class Specializer;
 
 /// One kernel of one program on one device. It lives as long as the loaded executable, and all launches share it.
 class LoadedKernel {
  public:
-  LoadedKernel(const Binary& binary, device::Module& module, size_t index)
-      : binary_(binary), module_(module), index_(index) {}
+  LoadedKernel(device::Device& device, const std::shared_ptr<const Binary>& binary, device::Module& module,
+               size_t index);
 
   const ProgramInfo& program() const { return binary_.info; }
   const KernelInfo& info() const { return binary_.info.kernels[index_]; }
@@ -45,6 +30,7 @@ class LoadedKernel {
   const Binary& binary_;
   device::Module& module_;
   size_t index_;
+  std::shared_ptr<Specializer> specializer_;  ///< Null on a device that has no use for one.
   std::atomic<const device::Entry*> entry_{nullptr};
 };
 

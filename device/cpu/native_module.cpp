@@ -48,9 +48,12 @@ NativeModule::NativeModule(const Binary& executable) : image_(nullptr, Unmap{0})
 
   for (const KernelInfo& kernel : executable.info.kernels) {
     const std::optional<Elf64_Sym> symbol = file.findDynamicSymbol(kernel.symbol);
-    require(symbol && fitsWithin(symbol->st_value, sizeof(CpuKernelDescriptor), bytes), CL_INVALID_BINARY,
-            "the binary has no code for kernel ", kernel.name);
-    std::memcpy(&entries_.emplace_back().descriptor, image_.get() + symbol->st_value, sizeof(CpuKernelDescriptor));
+    require(symbol && symbol->st_size >= sizeof(CpuKernelDescriptor) &&
+                fitsWithin(symbol->st_value, symbol->st_size, bytes),
+            CL_INVALID_BINARY, "the binary has no code for kernel ", kernel.name);
+    std::vector<CpuKernelDescriptor> variants(symbol->st_size / sizeof(CpuKernelDescriptor));
+    std::memcpy(variants.data(), image_.get() + symbol->st_value, std::span(variants).size_bytes());
+    entries_.emplace_back(std::move(variants));
   }
 }
 

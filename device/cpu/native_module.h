@@ -5,12 +5,16 @@
 #include <memory>
 
 #include "device/abi/cpu_abi.h"
+#include "device/cpu/variant_race.h"
 #include "device/device.h"
 
 namespace moorea::device {
 
 struct NativeEntry final : Entry {
-  CpuKernelDescriptor descriptor{};
+  explicit NativeEntry(std::vector<CpuKernelDescriptor> code) : variants(std::move(code)), race(variants.size()) {}
+
+  std::vector<CpuKernelDescriptor> variants;
+  mutable VariantRace race;
   /// From the latest launch; 0 before the first. It decides whether waking other cores would pay.
   mutable std::atomic<uint64_t> picosecondsPerItem{0};
 };

@@ -1,6 +1,7 @@
 #include "device/cpu/native_stream.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "device/cpu/native_module.h"
 #include "device/host/host_memory.h"
@@ -69,23 +70,39 @@ void runGroups(const CpuKernelDescriptor& kernel, const Grid& grid, ByteView ker
   }
 }
 
+// Not the wall clock, which would charge a variant for the time that its thread was not running.
+uint64_t threadNanoseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec;
+}
+
 }  // namespace
 
 void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
   const auto& native = static_cast<const NativeEntry&>(entry);
-  const auto task = [&](uint64_t begin, uint64_t end) { runGroups(native.descriptor, grid, kernarg, begin, end); };
   const uint64_t groups = grid.groups(0) * grid.groups(1) * grid.groups(2);
-  if (groups <= 1) return task(0, groups);
-
   const uint64_t groupItems = uint64_t{grid.groupSize[0]} * grid.groupSize[1] * grid.groupSize[2];
-  const uint64_t groupPicoseconds = native.picosecondsPerItem.load(std::memory_order_relaxed) * groupItems;
-  const uint64_t grain = groupPicoseconds ? divideUp(kLeastSharedPicoseconds, groupPicoseconds) : 1;
-  const uint64_t threads = std::min<uint64_t>(usableCores(), divideUp(groups, grain));
+  const bool racing = !native.race.isOver();
+  const auto task = [&](uint64_t begin, uint64_t end) {
+    const size_t variant = native.race.variantFor(racing ? begin / (end - begin) : 0);
+    const uint64_t start = racing ? threadNanoseconds() : 0;
+    runGroups(native.variants[variant], grid, kernarg, begin, end);
+    if (racing) native.race.record(variant, (end - begin) * groupItems, threadNanoseconds() - start);
+  };
 
-  const uint64_t start = steadyNanoseconds();
-  parallelFor(groups, grain, task);
-  const uint64_t picoseconds = (steadyNanoseconds() - start) * 1000 * threads;
-  native.picosecondsPerItem.store(divideUp(picoseconds, groups * groupItems), std::memory_order_relaxed);
+  if (groups == 1) {
+    task(0, 1);
+  } else if (groups > 1) {
+    const uint64_t groupPicoseconds = native.picosecondsPerItem.load(std::memory_order_relaxed) * groupItems;
+    const uint64_t grain = groupPicoseconds ? divideUp(kLeastSharedPicoseconds, groupPicoseconds) : 1;
+    const uint64_t threads = std::min<uint64_t>(usableCores(), divideUp(groups, grain));
+    const uint64_t start = steadyNanoseconds();
+    parallelFor(groups, grain, task);
+    const uint64_t picoseconds = (steadyNanoseconds() - start) * 1000 * threads;
+    native.picosecondsPerItem.store(divideUp(picoseconds, groups * groupItems), std::memory_order_relaxed);
+  }
+  if (racing) native.race.endLaunch();
 }
 
 }  // namespace moorea::device

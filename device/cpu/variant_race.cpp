@@ -1,0 +1,61 @@
+#include "device/cpu/variant_race.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace moorea::device {
+namespace {
+
+constexpr uint64_t kLeastSamples = 4;
+constexpr double kHopelessRatio = 3;
+// The race ends after whole rotations that took at least the first of these, and after the second in any case.
+constexpr uint64_t kShortestNanoseconds = 20'000'000;
+constexpr uint64_t kLongestNanoseconds = 500'000'000;
+
+}  // namespace
+
+VariantRace::VariantRace(size_t variants) : over_(variants == 1) {
+  for (size_t variant = 0; variant < variants; ++variant) runners_.push_back({variant});
+}
+
+size_t VariantRace::variantFor(uint64_t piece) {
+  if (isOver()) return leader_;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  return lock ? runners_[(piece + launches_) % runners_.size()].variant : leader_.load();
+}
+
+void VariantRace::record(size_t variant, uint64_t items, uint64_t nanoseconds) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || isOver()) return;
+  const auto runner = std::ranges::find(runners_, variant, &Runner::variant);
+  if (runner == runners_.end() || !std::exchange(runner->warm, true)) return;
+  ++runner->samples;
+  runner->items += items;
+  runner->nanoseconds += nanoseconds;
+  review();
+}
+
+void VariantRace::endLaunch() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || isOver()) return;
+  uint64_t total = 0;
+  for (const Runner& runner : runners_) total += runner.nanoseconds;
+  if (++launches_ % runners_.size() == 0 && total >= kShortestNanoseconds) over_ = true;
+}
+
+void VariantRace::review() {
+  if (std::ranges::min(runners_, {}, &Runner::samples).samples == 0) return;
+  const Runner best = std::ranges::min(runners_, {}, &Runner::cost);
+  leader_ = best.variant;
+  const auto isHopeless = [&](const Runner& runner) {
+    return std::min(runner.samples, best.samples) >= kLeastSamples && runner.cost() > kHopelessRatio * best.cost();
+  };
+  if (std::erase_if(runners_, isHopeless) > 0) {
+    // The turns change, so the sums so far are not comparable with those to come.
+    for (Runner& runner : runners_) runner = {runner.variant, true};
+    launches_ = 0;
+  }
+  if (runners_.size() == 1 || best.nanoseconds * runners_.size() >= kLongestNanoseconds) over_ = true;
+}
+
+}  // namespace moorea::device

@@ -1,0 +1,100 @@
+#include "runtime/launch_facts.h"
+
+#include <algorithm>
+
+#include "device/abi/byte_io.h"
+#include "device/abi/cpu_abi.h"
+#include "device/abi/kernel_abi.h"
+#include "runtime/image.h"
+
+namespace moorea::runtime {
+namespace {
+
+// Sizes, strides and counts shape the code. Floating-point values and structs rarely do, and often change.
+bool isWorthKnowing(const ArgumentInfo& argument) {
+  if (argument.kind != ArgumentInfo::Kind::Value)
+    return argument.kind == ArgumentInfo::Kind::Local || argument.kind == ArgumentInfo::Kind::Sampler;
+  const bool isReal = argument.typeName.starts_with("float") || argument.typeName.starts_with("double");
+  return !isReal && argument.size <= 16;
+}
+
+bool overlap(const MemoryArgument& a, const MemoryArgument& b) {
+  return a.address < b.address + b.memory->size() && b.address < a.address + a.memory->size();
+}
+
+bool areDistinct(std::span<const MemoryArgument> memory) {
+  for (size_t first = 0; first < memory.size(); ++first)
+    for (const MemoryArgument& other : memory.subspan(first + 1))
+      if (overlap(memory[first], other)) return false;
+  return true;
+}
+
+ImageDescriptor descriptorOf(const MemoryArgument& image) { return static_cast<Image&>(*image.memory).describe(); }
+
+// A field that differs becomes 0, which stands for unknown.
+ImageDescriptor commonFields(ImageDescriptor known, const ImageDescriptor& other) {
+  const auto keepIfSame = [&](auto... fields) {
+    ((known.*fields = known.*fields == other.*fields ? known.*fields : 0), ...);
+  };
+  using D = ImageDescriptor;
+  keepIfSame(&D::rowPitch, &D::slicePitch, &D::width, &D::height, &D::depth, &D::layers, &D::channelOrder,
+             &D::channelType);
+  return known;
+}
+
+bool hasZeroOffset(const PackedLaunch& launch) { return launch.globalOffset == std::array<uint64_t, 3>{}; }
+
+}  // namespace
+
+bool isLarge(const PackedLaunch& launch) {
+  for (size_t dimension = 0; dimension < 3; ++dimension)
+    if (!fitsWithin(launch.globalOffset[dimension], launch.grid.items[dimension], kCpuSmallLimit)) return true;
+  return std::ranges::any_of(launch.memory,
+                             [](const MemoryArgument& use) { return use.memory->size() >= kCpuSmallLimit; });
+}
+
+Specialization factsOf(const KernelInfo& kernel, const PackedLaunch& launch) {
+  Specialization known{.kernel = kernel.name, .groupSize = launch.grid.groupSize};
+  known.zeroGlobalOffset = hasZeroOffset(launch);
+  known.distinctBuffers = areDistinct(launch.memory);
+  known.large = isLarge(launch);
+  for (const ArgumentInfo& argument : kernel.arguments)
+    known.arguments.push_back(isWorthKnowing(argument) ? copyOf(launch.kernarg.subspan(argument.offset, argument.size))
+                                                       : Bytes());
+  for (const MemoryArgument& use : launch.memory)
+    if (!use.memory->isBuffer()) known.arguments[use.index] = copyOf(bytesOfValue(descriptorOf(use)));
+  return known;
+}
+
+bool holdsFor(const Specialization& known, const KernelInfo& kernel, const PackedLaunch& launch) {
+  if (known.groupSize != launch.grid.groupSize || (known.zeroGlobalOffset && !hasZeroOffset(launch))) return false;
+  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
+    const ArgumentInfo& argument = kernel.arguments[index];
+    const Bytes& value = known.arguments[index];
+    if (argument.kind != ArgumentInfo::Kind::Image &&
+        !std::ranges::equal(value, launch.kernarg.subspan(argument.offset, value.size())))
+      return false;
+  }
+  for (const MemoryArgument& use : launch.memory) {
+    if (use.memory->isBuffer()) continue;
+    const Bytes& fields = known.arguments[use.index];
+    if (!std::ranges::equal(fields, bytesOfValue(commonFields(readValue<ImageDescriptor>(fields), descriptorOf(use)))))
+      return false;
+  }
+  return !known.distinctBuffers || areDistinct(launch.memory);
+}
+
+void keepCommonFacts(Specialization& known, const Specialization& other, const KernelInfo& kernel) {
+  known.zeroGlobalOffset &= other.zeroGlobalOffset;
+  known.distinctBuffers &= other.distinctBuffers;
+  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
+    Bytes& value = known.arguments[index];
+    if (kernel.arguments[index].kind == ArgumentInfo::Kind::Image)
+      writeValue(value, 0,
+                 commonFields(readValue<ImageDescriptor>(value), readValue<ImageDescriptor>(other.arguments[index])));
+    else if (value != other.arguments[index])
+      value.clear();
+  }
+}
+
+}  // namespace moorea::runtime

@@ -1,0 +1,148 @@
+#include "runtime/specializer.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "device/abi/environment.h"
+#include "device/host/machine.h"
+#include "device/host/threads.h"
+#include "runtime/compiler_client.h"
+#include "runtime/launch_facts.h"
+
+namespace moorea::runtime {
+namespace {
+
+// Run time that justifies a look into the cache, and a compilation: that also grows with the kernel's size.
+constexpr uint64_t kWorthSeekingNanoseconds = 300'000;
+constexpr uint64_t kWorthCompilingNanoseconds = 10'000'000;
+constexpr uint64_t kNanosecondsPerCodeByte = 100;
+
+// After so many attempts, an argument that has ever changed is no longer assumed; after the most, nothing new is.
+constexpr unsigned kFreshAttempts = 3;
+constexpr unsigned kMostAttempts = 16;
+constexpr size_t kMostTrends = 16;
+
+// One compilation at a time leaves the cores to the application. A forked child sees another process's id.
+std::atomic<pid_t> compilingProcess{0};
+
+}  // namespace
+
+Specializer::Specializer(device::Device& device, std::shared_ptr<const Binary> binary, size_t kernel)
+    : device_(device), binary_(std::move(binary)), kernel_(kernel) {
+  const std::string_view name = setting("MOOREA_SPECIALIZE");
+  policy_ = name == "always" ? Policy::Always : name == "never" ? Policy::Never : Policy::WhenHot;
+}
+
+Specializer::~Specializer() {
+  for (Code* code = newest_; code;) delete std::exchange(code, code->older);
+}
+
+void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, const device::Entry& general) {
+  const bool large = isLarge(launch);
+  const device::Entry* entry = findCode(launch, large);
+  if (!entry && policy_ == Policy::Always) {
+    const Specialization known = factsOf(kernel(), launch);
+    entry = &add(load(known, compile(requestFor(known))));
+  }
+  if (entry) return stream.launch(*entry, launch.grid, launch.kernarg);
+
+  entry = large ? &generalLargeEntry() : &general;
+  const uint64_t start = device::steadyNanoseconds();
+  stream.launch(*entry, launch.grid, launch.kernarg);
+  if (policy_ == Policy::WhenHot) learnFrom(launch, large, device::steadyNanoseconds() - start);
+}
+
+// The oldest that holds, which assumes the most.
+const device::Entry* Specializer::findCode(const PackedLaunch& launch, bool large) const {
+  const device::Entry* found = nullptr;
+  for (const Code* code = newest_.load(std::memory_order_acquire); code; code = code->older)
+    if (code->known.large == large && holdsFor(code->known, kernel(), launch)) found = code->entry;
+  return found;
+}
+
+const device::Entry& Specializer::generalLargeEntry() {
+  const std::lock_guard lock(largeMutex_);
+  if (!generalLarge_) {
+    const Specialization known{.kernel = kernel().name, .large = true};
+    generalLarge_ = load(known, compile(requestFor(known)));
+  }
+  return *generalLarge_->entry;
+}
+
+CompileRequest Specializer::requestFor(const Specialization& known) const {
+  return {.action = CompileRequest::Action::Specialize,
+          .target = binary_->info.target,
+          .binaries = {binary_->image},
+          .specialization = known};
+}
+
+std::unique_ptr<Specializer::Code> Specializer::load(const Specialization& known, const CompileReply& reply) const {
+  require(reply.status == CL_SUCCESS, CL_OUT_OF_RESOURCES, "cannot compile kernel '", known.kernel,
+          "' for this launch: ", reply.log);
+  std::unique_ptr<device::Module> module = device_.load(reply.binary);
+  const device::Entry* entry = &module->entry(0);
+  return std::make_unique<Code>(Code{known, std::move(module), entry});
+}
+
+const device::Entry& Specializer::add(std::unique_ptr<Code> code) {
+  Code* added = code.release();
+  added->older = newest_;
+  while (!newest_.compare_exchange_weak(added->older, added)) continue;
+  return *added->entry;
+}
+
+void Specializer::learnFrom(const PackedLaunch& launch, bool large, uint64_t nanoseconds) try {
+  const std::unique_lock lock(trendsMutex_, std::try_to_lock);
+  Trend* trend = lock && attempts_ < kMostAttempts ? trendOf(launch, large) : nullptr;
+  if (!trend) return;
+  trend->nanoseconds += nanoseconds;
+  // Once a guess has missed, one launch no longer shows which arguments stay.
+  if (++trend->launches == 1 && attempts_ > 0) return;
+
+  std::optional<CompileReply> cached;
+  if (trend->nanoseconds >= kWorthSeekingNanoseconds && !std::exchange(trend->soughtInCache, true))
+    cached = findCompiled(requestFor(trend->common));
+  const uint64_t codeBytes = binary_->image.size() / binary_->info.kernels.size();
+  if (cached)
+    add(load(trend->common, *cached));
+  else if (trend->nanoseconds < kWorthCompilingNanoseconds + codeBytes * kNanosecondsPerCodeByte ||
+           !startCompiling(trend->common))
+    return;
+
+  *trend = {.common = trend->common, .soughtInCache = true};
+  if (++attempts_ < kFreshAttempts) trends_.erase(trends_.begin() + (trend - trends_.data()));
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the launch has succeeded; only speed is at stake.
+}
+
+Specializer::Trend* Specializer::trendOf(const PackedLaunch& launch, bool large) {
+  const auto trend = std::ranges::find_if(trends_, [&](const Trend& candidate) {
+    return candidate.common.groupSize == launch.grid.groupSize && candidate.common.large == large;
+  });
+  if (trend == trends_.end()) {
+    if (trends_.size() == kMostTrends) trends_.erase(std::ranges::min_element(trends_, {}, &Trend::nanoseconds));
+    return &trends_.emplace_back(Trend{factsOf(kernel(), launch)});
+  }
+  if (!holdsFor(trend->common, kernel(), launch)) {
+    keepCommonFacts(trend->common, factsOf(kernel(), launch), kernel());
+    trend->soughtInCache = false;
+  }
+  return &*trend;
+}
+
+bool Specializer::startCompiling(const Specialization& known) {
+  if (compilingProcess.exchange(getpid()) == getpid()) return false;
+  // Whichever way the thread ends, or fails to start.
+  const std::shared_ptr<void> turn(nullptr, [](void*) { compilingProcess = 0; });
+  device::startDriverThread("moorea-compile", [turn, weak = weak_from_this(), known, request = requestFor(known)] {
+    try {
+      const CompileReply reply = compile(request);
+      if (const std::shared_ptr<Specializer> self = weak.lock()) self->add(self->load(known, reply));
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the general code stays in use.
+    }
+  });
+  return true;
+}
+
+}  // namespace moorea::runtime
