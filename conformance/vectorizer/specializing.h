@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "conformance/support/session.h"
+
+namespace moorea::test {
+
+/// As many launches as give every variant of a specialised kernel a turn at every part of the grid.
+constexpr int kLaunchesForAllVariants = 5;
+
+/// Builds `source` so that its launches use only the general code, or only specialised code.
+inline Kernel buildWithPolicy(const Session& cl, std::string_view source, bool specialized,
+                              const std::string& options = "") {
+  setenv("MOOREA_SPECIALIZE", specialized ? "always" : "never", 1);
+  Kernel kernel = cl.kernel(source, options);
+  unsetenv("MOOREA_SPECIALIZE");
+  return kernel;
+}
+
+}  // namespace moorea::test
