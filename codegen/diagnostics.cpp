@@ -24,6 +24,9 @@ class LoggingHandler : public llvm::DiagnosticHandler {
     if (excess && llvm::StringRef(excess->getResourceName()) == "local memory") {
       // LLVM would name the compute unit's size, which is more than a group may have.
       log_ << describeLocalExcess(excess->getFunction().getName(), excess->getResourceSize());
+    } else if (excess && excess->getKind() == llvm::DK_StackSize) {
+      log_ << "function '" << excess->getFunction().getName() << "' uses " << excess->getResourceSize()
+           << " bytes of private memory, and a work-item may have " << excess->getResourceLimit();
     } else {
       llvm::DiagnosticPrinterRawOStream printer(log_);
       diagnostic.print(printer);

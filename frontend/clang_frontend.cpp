@@ -21,8 +21,7 @@ namespace {
 
 // Where the files that exist only in memory appear to be. Logs and __FILE__ leave it out.
 constexpr std::string_view kMemoryFolder = "/<moorea>/";
-// A few lines of macros can expand without end. The largest programs in use have a few million tokens.
-constexpr unsigned kTokenLimit = 1 << 25;
+constexpr unsigned kExpansionLimit = 1 << 24;
 
 void replaceAll(std::string& text, std::string_view from, std::string_view to) {
   if (text.find(from) == std::string::npos) return;
@@ -51,29 +50,26 @@ class DefineInlineFunctions : public clang::ASTConsumer {
   }
 };
 
-class NoticeClock : public clang::PPCallbacks {
+/// Notices the macros that read the clock, and stops those that expand without end.
+class WatchMacros : public clang::PPCallbacks {
  public:
-  explicit NoticeClock(bool& repeatable) : repeatable_(repeatable) {}
+  explicit WatchMacros(bool& repeatable) : repeatable_(repeatable) {}
 
-  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
+  void MacroExpands(const clang::Token& token, const clang::MacroDefinition& definition, clang::SourceRange,
                     const clang::MacroArgs*) override {
-    if (!definition.getMacroInfo()->isBuiltinMacro()) return;
-    const llvm::StringRef macro = name.getIdentifierInfo()->getName();
-    if (macro == "__DATE__" || macro == "__TIME__" || macro == "__TIMESTAMP__") repeatable_ = false;
+    const llvm::StringRef name = token.getIdentifierInfo()->getName();
+    if (name == "__DATE__" || name == "__TIME__" || name == "__TIMESTAMP__") repeatable_ = false;
+    tokens_ += definition.getMacroInfo()->getNumTokens();
+    // Clang cannot be interrupted, so the process ends.
+    if (tokens_ > kExpansionLimit)
+      llvm::reportFatalUsageError("macros expand to more than " + llvm::Twine(kExpansionLimit) + " tokens, at '" +
+                                  name + "'");
   }
 
  private:
   bool& repeatable_;
+  uint64_t tokens_ = 0;
 };
-
-void limitTokens(clang::Preprocessor& preprocessor) {
-  preprocessor.setTokenWatcher([&preprocessor](const clang::Token& token) {
-    if (preprocessor.getTokenCount() < kTokenLimit) return;
-    llvm::report_fatal_error(llvm::Twine("the source expands to more than ") + llvm::Twine(kTokenLimit) +
-                                 " tokens, at " + token.getLocation().printToString(preprocessor.getSourceManager()),
-                             /*gen_crash_diag=*/false);
-  });
-}
 
 class GenerateIr : public clang::ASTFrontendAction {
  public:
@@ -83,8 +79,7 @@ class GenerateIr : public clang::ASTFrontendAction {
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef) override {
-    clang.getPreprocessor().addPPCallbacks(std::make_unique<NoticeClock>(reply_.repeatable));
-    limitTokens(clang.getPreprocessor());
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<WatchMacros>(reply_.repeatable));
     std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(clang, "program", context_));
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;

@@ -50,6 +50,7 @@ TEST_CASE("Source past a limit is refused with the limit", "[once]") {
   expectFailure(cl, std::string((64 << 20) + 1, ' '), "", "the limit is 67108864");
   expectFailure(cl, storing(repeated("(", 3000) + "1" + repeated(")", 3000)), "", "bracket nesting level exceeded");
   expectFailure(cl, storing(repeated("!", 1 << 20) + "1"), "", "nested too deeply");
+  expectFailure(cl, doublingMacros("", 40) + "M40", "", "macros expand to more than 16777216 tokens");
   expectFailure(cl, "#include \"/dev/zero\"", "", "cannot open file '/dev/zero'");
   expectResult(cl, storing("*out" + repeated(" + 1", 20000)), "", 20000);
 }
@@ -90,7 +91,8 @@ TEST_CASE("Descriptors that the application has closed and reused stay its own",
 
 TEST_CASE("A missing, killed, hung or hungry compiler is explained", "[once]") {
   const Scratch scratch;
-  const std::vector<std::string> command{"compile", scratch.write("k.cl", doublingMacros("1,", 22) + "constant int a[] = {M22};")};
+  const std::vector<std::string> command{"compile",
+                                         scratch.write("k.cl", doublingMacros("1,", 22) + "constant int a[] = {M22};")};
   expectExit(runMoorea(command, {"MOOREA_COMPILER=" + scratch.path("absent")}), 1, "cannot start");
   expectExit(runMoorea(command, {writeScript(scratch, "kill -9 $$")}), 1, "ended before it took the request");
   expectExit(runMoorea(command, {writeScript(scratch, "exec /bin/sleep 60"), "MOOREA_BUILD_SECONDS=1"}), 1,
@@ -101,9 +103,9 @@ TEST_CASE("A missing, killed, hung or hungry compiler is explained", "[once]") {
 TEST_CASE("A cached build starts no compiler, and one that reads the clock is not cached", "[once]") {
   const Scratch scratch;
   const std::string starts = scratch.write("starts", "");
-  const Environment environment{
-      "MOOREA_CACHE_DIR=" + scratch.path("cache"),
-      writeScript(scratch, "printf x >> '" + starts + "'; exec '" + buildPath("lib/moorea/moorea-compiler") + "' \"$@\"")};
+  const Environment environment{"MOOREA_CACHE_DIR=" + scratch.path("cache"),
+                                writeScript(scratch, "printf x >> '" + starts + "'; exec '" +
+                                                         buildPath("lib/moorea/moorea-compiler") + "' \"$@\"")};
   const auto buildTwice = [&](const std::string& source) {
     const std::vector<std::string> command{"compile", scratch.write("k.cl", source)};
     for (int i = 0; i < 2; ++i) expectExit(runMoorea(command, environment), 0);
@@ -121,7 +123,8 @@ TEST_CASE("Builds need no home and no temporary folder", "[once]") {
   const Scratch scratch;
   const std::string absent = scratch.path("absent");
   expectExit(runMoorea({"compile", scratch.write("k.cl", storing("1"))},
-                       {"MOOREA_CACHE_DIR", "XDG_CACHE_HOME", "HOME=" + absent, "TMPDIR=" + absent}), 0);
+                       {"MOOREA_CACHE_DIR", "XDG_CACHE_HOME", "HOME=" + absent, "TMPDIR=" + absent}),
+             0);
   CHECK(!std::filesystem::exists(absent));
 }
 

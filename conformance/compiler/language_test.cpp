@@ -18,7 +18,8 @@ TEST_CASE("Each version of OpenCL C can be chosen, and the default is 1.2") {
 TEST_CASE("Kernels see the features that the device lists, and no others") {
   Session cl;
   std::string source;
-  for (const cl_name_version& feature : infoList<cl_name_version>(clGetDeviceInfo, cl.device, CL_DEVICE_OPENCL_C_FEATURES))
+  for (const cl_name_version& feature :
+       infoList<cl_name_version>(clGetDeviceInfo, cl.device, CL_DEVICE_OPENCL_C_FEATURES))
     source += "#ifndef " + std::string(feature.name) + "\n#error missing\n#endif\n";
   source += R"(
     #pragma OPENCL EXTENSION cl_amd_printf : enable
@@ -59,7 +60,8 @@ TEST_CASE("A bad option is named", "[once]") {
 TEST_CASE("Options reach the program") {
   Session cl;
   expectResult(cl, storing("sizeof(S(abc)) + sizeof(T) + ON"), "-D S(x)=#x -DT=\"unsigned short\" -D ON", 7);
-  expectResult(cl, storing("sizeof(1.0) + __FAST_RELAXED_MATH__"), "-cl-single-precision-constant -cl-fast-relaxed-math", 5);
+  expectResult(cl, storing("sizeof(1.0) + __FAST_RELAXED_MATH__"),
+               "-cl-single-precision-constant -cl-fast-relaxed-math", 5);
 }
 
 TEST_CASE("What kernels in use do is accepted") {
@@ -83,7 +85,8 @@ TEST_CASE("What kernels in use do is accepted") {
 
 TEST_CASE("A program's own function may have a builtin's C name") {
   Session cl;
-  expectResult(cl, storing("strlen(2) + sinf(1)", "int strlen(int x) { return x; } int sinf(int x) { return 10 * x; }"), "", 12);
+  expectResult(cl, storing("strlen(2) + sinf(1)", "int strlen(int x) { return x; } int sinf(int x) { return 10 * x; }"),
+               "", 12);
 }
 
 TEST_CASE("Source builds however it was saved", "[once]") {
@@ -96,14 +99,17 @@ TEST_CASE("Source builds however it was saved", "[once]") {
 
 TEST_CASE("Recursion and missing functions are refused by name") {
   const Session cl;
-  expectFailure(cl, storing("odd(*out)", "int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }\n"
-                                         "int odd(int n) { return n ? even(n - 1) : 0; }"), "", "is recursive");
+  expectFailure(cl,
+                storing("odd(*out)",
+                        "int odd(int); int even(int n) { return n ? odd(n - 1) : 1; }\n"
+                        "int odd(int n) { return n ? even(n - 1) : 0; }"),
+                "", "is recursive");
   expectFailure(cl, storing("absent(1)", "int absent(int);"), "", "never defined: 'absent'");
 }
 
 TEST_CASE("Far too much local memory is refused with the same limit") {
-  expectFailure(Session(), "kernel void k(global int* p) { volatile local int a[25000]; a[p[0]] = 1; p[1] = a[p[2]]; }", "",
-                "uses 100000 bytes of local memory, and a work-group may have 32768");
+  expectFailure(Session(), "kernel void k(global int* p) { volatile local int a[25000]; a[p[0]] = 1; p[1] = a[p[2]]; }",
+                "", "uses 100000 bytes of local memory, and a work-group may have 32768");
 }
 
 TEST_CASE("A changed or newly shadowing header is never served stale", "[once]") {
@@ -149,6 +155,11 @@ TEST_CASE("Small private arrays take no local memory", "[gpu]") {
       p[2] = table[p[3]].a + table[p[4]].b;
     })");
   expect(cl.groupInfo<cl_ulong>(kernel, CL_KERNEL_LOCAL_MEM_SIZE) == 0, "the kernel uses local memory");
+}
+
+TEST_CASE("Too much private memory is refused with the limit", "[gpu]") {
+  expectFailure(Session(), "kernel void k(global int* p) { int a[40000]; a[p[0]] = 1; p[1] = a[p[2]]; }", "",
+                "bytes of private memory, and a work-item may have 131056");
 }
 
 TEST_CASE("AMD builtins and inline assembly work", "[gpu]") {

@@ -27,7 +27,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kIdleTime = 10s;
 constexpr auto kWatchInterval = 50ms;
-constexpr unsigned kStackBytes = 256 << 20;
+constexpr unsigned kStackBytes = 64 << 20;
 // A process that has grown past this ends after its reply, so that no leak adds up and no idle process is large.
 constexpr uint64_t kRetirementMegabytes = 512;
 
