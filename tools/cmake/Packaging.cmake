@@ -20,7 +20,7 @@ install(FILES LICENSE DESTINATION ${doc} RENAME copyright)
 
 # The notices of the code that is compiled into ours.
 install(FILES ${MOOREA_LIBCLC_DIR}/../../share/doc/libclc-22/copyright DESTINATION ${doc}/licenses RENAME libclc OPTIONAL)
-foreach(package liblld-22 libclang-common-22-dev libxxhash-dev nlohmann-json3-dev libcli11-dev opencl-c-headers)
+foreach(package llvm-22-dev libclang-22-dev liblld-22-dev libxxhash-dev nlohmann-json3-dev libcli11-dev opencl-c-headers)
   string(REGEX REPLACE "-dev$" "" name ${package})
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${doc}/licenses RENAME ${name} OPTIONAL)
 endforeach()
