@@ -44,7 +44,8 @@ TEST_CASE("Flags reach the backends") {
 }
 
 TEST_CASE("A bad option gives the code of its step") {
-  for (const char* bad : {"-nonsense", "word", "-D", "-I \"open", "-cl-std=CL1.3", "-cl-std=", "-Xclang -load", "-Wl,x"}) {
+  for (const char* bad :
+       {"-nonsense", "word", "-D", "-I \"open", "-cl-std=CL1.3", "-cl-std=", "-Xclang -load", "-Wl,x"}) {
     CAPTURE(bad);
     CHECK(statusOf(bad, BuildStep::Build) == CL_INVALID_BUILD_OPTIONS);
     CHECK(statusOf(bad, BuildStep::Compile) == CL_INVALID_COMPILER_OPTIONS);

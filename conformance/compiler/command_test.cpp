@@ -47,7 +47,8 @@ void expectJson(const Json& actual, const Json& expected, Where where = Where::c
 
 TEST_CASE("inspect gives the code object's figures and LLVM's occupancy") {
   const std::string target = GENERATE("gfx600", "gfx900", "gfx1030", "gfx1100");
-  const auto [text, size] = GENERATE(std::pair(kTables, "N=300"), std::pair(kRegisters, "N=5"), std::pair(kRegisters, "N=18"));
+  const auto [text, size] =
+      GENERATE(std::pair(kTables, "N=300"), std::pair(kRegisters, "N=5"), std::pair(kRegisters, "N=18"));
   CAPTURE(target, size);
   const Scratch scratch;
   const std::string source = scratch.write("k.cl", text);
@@ -58,9 +59,12 @@ TEST_CASE("inspect gives the code object's figures and LLVM's occupancy") {
 
   for (const Json& report : {inspect({source, "-t", target, "-D", size, "-DTILE=5000"}), inspect({binary})}) {
     const Json& kernel = report["kernels"][0];
-    for (const auto& [ours, theirs] : {std::pair("vgprs", ".vgpr_count:"), {"sgprs", ".sgpr_count:"},
-                                       {"vgpr_spills", ".vgpr_spill_count:"}, {"private_bytes", ".private_segment_fixed_size:"},
-                                       {"local_bytes", ".group_segment_fixed_size:"}, {"kernarg_size", ".kernarg_segment_size:"},
+    for (const auto& [ours, theirs] : {std::pair("vgprs", ".vgpr_count:"),
+                                       {"sgprs", ".sgpr_count:"},
+                                       {"vgpr_spills", ".vgpr_spill_count:"},
+                                       {"private_bytes", ".private_segment_fixed_size:"},
+                                       {"local_bytes", ".group_segment_fixed_size:"},
+                                       {"kernarg_size", ".kernarg_segment_size:"},
                                        {"kernarg_align", ".kernarg_segment_align:"}})
       expectJson({ours, kernel[ours]}, {ours, numberAfter(notes, theirs)});
     expectJson(kernel["occupancy"]["waves"], numberAfter(assembly, "; Occupancy:"));
@@ -74,7 +78,8 @@ TEST_CASE("inspect agrees with the driver, and names variables and offsets") {
   expectJson(kernel["private_variables"], R"([{"name": "table", "bytes": 1200}])"_json);
   expectJson(kernel["local_variables"], R"([{"name": "tile", "bytes": 400}])"_json);
   expectJson(kernel["args"][2], R"({"name": "particle", "type": "Particle", "offset": 16, "size": 32})"_json);
-  expectJson(report["structs"][0]["fields"][1], R"({"name": "position", "type": "float3", "offset": 16, "size": 16})"_json);
+  expectJson(report["structs"][0]["fields"][1],
+             R"({"name": "position", "type": "float3", "offset": 16, "size": 16})"_json);
 
   const Session cl;
   const Kernel built = cl.kernel(kTables, "-DN=300 -DTILE=100");
@@ -110,8 +115,9 @@ TEST_CASE("Cypress is compiled for and inspected") {
   const std::string source = scratch.write("k.cl", storing("tile[out[get_global_id(0)]]", "#define tile (out + 1)"));
   succeed({"compile", source, "-t", "cypress", "-o", scratch.path("k.o")});
   expectContains(outputOf({llvmTool("llvm-readelf"), "-S", scratch.path("k.o")}), ".AMDGPU.config");
-  expectJson(inspect({source, "-t", "cypress"})["kernels"][0]["vgprs"],
-             numberAfter(succeed({"compile", source, "-t", "cypress", "--emit", "asm"}), ".long\t166100\n\t.long\t") & 0xff);
+  expectJson(
+      inspect({source, "-t", "cypress"})["kernels"][0]["vgprs"],
+      numberAfter(succeed({"compile", source, "-t", "cypress", "--emit", "asm"}), ".long\t166100\n\t.long\t") & 0xff);
 }
 
 TEST_CASE("header gives C and C++ the device's layout") {
@@ -128,11 +134,13 @@ TEST_CASE("header gives C and C++ the device's layout") {
     static_assert(sizeof(Mixed) == 192, "");)");
   for (const char* language : {"c", "c++"})
     expectExit(runCommand({llvmTool("clang"), "-x", language, "-fsyntax-only", "-Wall", "-Werror",
-                           "-DCL_TARGET_OPENCL_VERSION=300", user}), 0);
+                           "-DCL_TARGET_OPENCL_VERSION=300", user}),
+               0);
 }
 
 TEST_CASE("devices lists what the driver has, and says what it has not") {
-  const Json listed = Json::parse(outputOf({buildPath("bin/moorea"), "devices", "--json"}, {"MOOREA_DEVICES=gfx900,abacus"}));
+  const Json listed =
+      Json::parse(outputOf({buildPath("bin/moorea"), "devices", "--json"}, {"MOOREA_DEVICES=gfx900,abacus"}));
   expectJson(listed["devices"][0]["name"], Session().deviceInfo<std::string>(CL_DEVICE_NAME));
   expectContains(listed["missing"].dump(), "abacus");
 }
@@ -142,7 +150,8 @@ TEST_CASE("Faults in the input are named, with an exit status for each kind") {
   const std::string source = scratch.write("k.cl", storing("1"));
   expectExit(runMoorea({"compile", scratch.write("bad.cl", "\nkernel oops")}), 1, "bad.cl:2:8: error");
   expectExit(runMoorea({"compile", source, "-t", "gfx901"}), 1, "unknown target 'gfx901'");
-  expectExit(runMoorea({"inspect", scratch.write("cut.bin", succeed({"compile", source}).substr(0, 900))}), 1, "cut short");
+  expectExit(runMoorea({"inspect", scratch.write("cut.bin", succeed({"compile", source}).substr(0, 900))}), 1,
+             "cut short");
   expectExit(runMoorea({"compile", scratch.path("absent.cl")}), 2, "No such file");
   expectExit(runMoorea({"compile", source, "-o", "/dev/full"}), 2, "No space left");
   expectExit(runMoorea({"inspect", source, "--sweep", "N"}), 2, "N=64,128,256");

@@ -36,7 +36,8 @@ inline Finished runMoorea(std::vector<std::string> arguments, const Environment&
 
 inline void expectExit(const Finished& finished, int status, std::string_view complaint = "",
                        Where where = Where::current()) {
-  expect(finished.status == status, "the exit status is " + std::to_string(finished.status) + ": " + finished.errors, where);
+  expect(finished.status == status, "the exit status is " + std::to_string(finished.status) + ": " + finished.errors,
+         where);
   expectContains(finished.errors, complaint, where);
 }
 

@@ -20,7 +20,8 @@ Program compile(const Session& cl, const std::string& source, const std::string&
     names.push_back(name.c_str());
   }
   Program program = fromSource(cl, source);
-  ok(clCompileProgram(program, 0, nullptr, options.c_str(), names.size(), programs.data(), names.data(), nullptr, nullptr));
+  ok(clCompileProgram(program, 0, nullptr, options.c_str(), names.size(), programs.data(), names.data(), nullptr,
+                      nullptr));
   return program;
 }
 
@@ -42,14 +43,19 @@ Program reloaded(const Session& cl, cl_program program) {
 TEST_CASE("Objects and libraries link, also from their binaries") {
   Session cl;
   const std::string shared = "inline int twice(int x) { return 2 * x; } extern constant int base;\n";
-  const Program first = compile(cl, shared + "constant int base = 100; static int own(void) { return 1; }"
-                                             "int one(void) { return twice(own()); }");
-  const Program second = compile(cl, shared + "static int own(void) { return 10; }"
-                                              "kernel void add(global int* out) { *out += twice(own()) + base; }", "-cl-opt-disable");
+  const Program first = compile(cl, shared +
+                                        "constant int base = 100; static int own(void) { return 1; }"
+                                        "int one(void) { return twice(own()); }");
+  const Program second = compile(cl,
+                                 shared +
+                                     "static int own(void) { return 10; }"
+                                     "kernel void add(global int* out) { *out += twice(own()) + base; }",
+                                 "-cl-opt-disable");
   const Build library = link(cl, {first, reloaded(cl, second)}, "-create-library");
   ok(library.status);
-  const Program user = compile(cl, "int one(void); kernel void add(global int*);"
-                                   "kernel void k(global int* out) { *out = one(); add(out); }");
+  const Program user = compile(cl,
+                               "int one(void); kernel void add(global int*);"
+                               "kernel void k(global int* out) { *out = one(); add(out); }");
   const Build program = link(cl, {user, reloaded(cl, library.program)}, "-cl-fast-relaxed-math");
   ok(program.status);
   CHECK(resultOf(cl, program.program) == 122);
@@ -61,8 +67,9 @@ TEST_CASE("Headers given with a program come before those on disk", "[once]") {
   const Scratch scratch;
   scratch.write("lib/a.h", "#define A 1000");
   scratch.write("c.h", "#define C 3");
-  const Program object = compile(cl, storing("A + B + C", "#include <lib/a.h>"), "-I " + scratch.path(),
-                                 {{"lib/a.h", "#include \"b.h\"\n#include \"c.h\"\n#define A 100"}, {"lib/b.h", "#define B 20"}});
+  const Program object =
+      compile(cl, storing("A + B + C", "#include <lib/a.h>"), "-I " + scratch.path(),
+              {{"lib/a.h", "#include \"b.h\"\n#include \"c.h\"\n#define A 100"}, {"lib/b.h", "#define B 20"}});
   CHECK(resultOf(cl, link(cl, {object}).program) == 123);
 }
 
@@ -80,7 +87,8 @@ TEST_CASE("A missing or doubled definition fails the link, by name") {
 TEST_CASE("Each object keeps its own printf formats") {
   Session cl;
   const Program callee = compile(cl, "void say(int n) { printf(\"callee %d\\n\", n); }");
-  const Program caller = compile(cl, "void say(int); kernel void k(global int* out) { printf(\"caller\\n\"); say(2); }");
+  const Program caller =
+      compile(cl, "void say(int); kernel void k(global int* out) { printf(\"caller\\n\"); say(2); }");
   const Build program = link(cl, {callee, caller});
   CHECK(captureOutput([&] { resultOf(cl, program.program); }) == "caller\ncallee 2\n");
 }
@@ -92,7 +100,8 @@ TEST_CASE("Arguments and attributes are described, in a reloaded binary too") {
     typedef image2d_t Picture;
     kernel __attribute__((reqd_work_group_size(4, 2, 1), vec_type_hint(ushort8)))
     void k(global const float4* restrict in, volatile local unsigned int* tile, constant Single* table, Single one,
-           Picture picture, sampler_t sampler) {})", "-cl-kernel-arg-info");
+           Picture picture, sampler_t sampler) {})",
+                                 "-cl-kernel-arg-info");
   const Kernel kernel = cl.kernel(cl.buildBinary(cl.binaryOf(built)));
   CHECK(info<std::string>(clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES) ==
         "reqd_work_group_size(4,2,1) vec_type_hint(ushort8)");

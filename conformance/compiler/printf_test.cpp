@@ -7,7 +7,8 @@ namespace moorea::test {
 namespace {
 
 // Runs `body` with `zero`, a value that the compiler cannot know.
-std::string printed(const std::string& body, const std::string& options = "", size_t items = 1, const std::string& before = "") {
+std::string printed(const std::string& body, const std::string& options = "", size_t items = 1,
+                    const std::string& before = "") {
   Session cl;
   const Kernel kernel = cl.kernel(before + "kernel void k(int zero) { " + body + " }", options);
   return captureOutput([&] { cl.run(kernel, {items}, {}, 0); });
@@ -17,7 +18,8 @@ TEST_CASE("printf takes strings and formats chosen at run time") {
   const std::string options = GENERATE("", "-cl-opt-disable", "-cl-std=CL1.1");
   CHECK(printed(R"(constant char* format = "%s:%4s:%d|";
                    printf(format, zero ? "no" : "a longer one", names[zero + 1], 5);
-                   say(zero ? "%s" : "%s=%d", "n");)", options, 1,
+                   say(zero ? "%s" : "%s=%d", "n");)",
+                options, 1,
                 R"(constant char names[2][4] = {"ab", "cde"};
                    void say(constant char* format, constant char* name) { printf(format, name, 6); })") ==
         "a longer one: cde:5|n=6");
@@ -34,7 +36,8 @@ TEST_CASE("printf evaluates spare arguments and returns 0") {
 }
 
 TEST_CASE("Each work-item's line is whole") {
-  std::istringstream lines(printed(R"(int i = get_global_id(0); if (i % 3) printf("%s %d\n", i & 1 ? "odd" : "even", i);)", "", 1000));
+  std::istringstream lines(
+      printed(R"(int i = get_global_id(0); if (i % 3) printf("%s %d\n", i & 1 ? "odd" : "even", i);)", "", 1000));
   std::vector<std::string> actual;
   for (std::string line; std::getline(lines, line);) actual.push_back(line);
   std::vector<std::string> expected;

@@ -31,7 +31,8 @@ void check(const Call& call, const std::string& expected) { CHECK(call.print(cal
 
 TEST_CASE("Scalars follow C") {
   check(Call("%d|%5i|%-5u|%#o|%08X|%+.3d", -7, 42, 7, 8, 0xbeef, 5), "-7|   42|7    |010|0000BEEF|+005");
-  check(Call("%hhd %hu %ld %lx", 0x1ff, -1, int64_t{-1} << 40, int64_t{-1}), "-1 65535 -1099511627776 ffffffffffffffff");
+  check(Call("%hhd %hu %ld %lx", 0x1ff, -1, int64_t{-1} << 40, int64_t{-1}),
+        "-1 65535 -1099511627776 ffffffffffffffff");
   check(Call("%f %.1e %G %a %6.2f", 0.5, 1234.0F, 1e-10, 1.0, -2.25F), "0.500000 1.2e+03 1E-10 0x1p+0  -2.25");
   check(Call("%c%3c %p", 97, 98, uint64_t{0x1000}), "a  b 0x1000");
   check(Call("%*d|%.*f|%*d|", 4, 1, 2, 0.125, -3, 2), "   1|0.12|2  |");

@@ -6,6 +6,7 @@
 #include "codegen/amdgpu/amdgpu_backend.h"
 #include "codegen/amdgpu/processors.h"
 #include "codegen/amdgpu/r600_backend.h"
+#include "codegen/cpu/cpu_backend.h"
 #include "codegen/emission.h"
 #include "codegen/inspection.h"
 #include "codegen/whole_program.h"
@@ -13,16 +14,6 @@
 #include "device/abi/error.h"
 #include "frontend/clang_frontend.h"
 #include "frontend/object_linker.h"
-#if __has_include("codegen/cpu/cpu_backend.h")
-#include "codegen/cpu/cpu_backend.h"
-#else
-namespace moorea {
-static Bytes generateCpuCode(CodegenJob) { return {}; }
-static Bytes specializeCpuCode(llvm::LLVMContext&, const Specialization&, ProgramInfo&, llvm::raw_ostream&) {
-  fail(CL_BUILD_PROGRAM_FAILURE, "there is no code generator for the CPU");
-}
-}  // namespace moorea
-#endif
 
 namespace moorea {
 namespace {
