@@ -1,39 +1,65 @@
 # The builtin library: one archive of bitcode for AMD targets and one for all others, from the same sources.
-include(Libclc.cmake)
-
-set(sources work_item synchronization printf)
-
-set(flags_amdgcn --target=amdgcn-amd-amdhsa -nogpulib -Xclang -mcode-object-version=none)
-set(flags_portable --target=nvptx64-- -nogpulib)
-set(libclc_amdgcn amdgcn-amd-amdhsa.bc)
-set(libclc_portable nvptx64--.bc)
+set(flavours amdgcn portable)
+set(flags_amdgcn --target=amdgcn-amd-amdhsa -Xclang -mcode-object-version=none)
+set(flags_portable --target=nvptx64--)
 # The library's accuracy rests on the exact operations written, and it is inlined under either denormal mode.
-set(flags -x cl -cl-std=CL3.0 -Xclang -cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue
-          -O1 -ffp-contract=off -fdenormal-fp-math=dynamic -Xclang -fno-convergent-functions -fno-ident
-          -fno-strict-aliasing -Wall -Wno-unused-function $<$<BOOL:${MOOREA_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR})
+set(flags
+    -x cl -cl-std=CL3.0 -nogpulib -Xclang -cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue
+    -Xclang -fno-convergent-functions -O1 -ffp-contract=off -fdenormal-fp-math=dynamic -fwrapv -fno-strict-aliasing
+    -fno-ident -Wall -Wimplicit-float-conversion -Wno-implicit-int-float-conversion $<$<BOOL:${MOOREA_WERROR}>:-Werror>
+    -I${PROJECT_SOURCE_DIR})
 
-foreach(flavour amdgcn portable)
-  set(members)
-  foreach(source ${sources})
-    string(REPLACE / _ member ${flavour}_${source}.bc)
-    add_custom_command(
-      OUTPUT ${member}
-      COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang ${flags_${flavour}} ${flags} -emit-llvm -c -MD -MF ${member}.d
-              ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cl -o ${member}
-      DEPENDS ${source}.cl
-      DEPFILE ${member}.d
-      VERBATIM)
-    list(APPEND members ${member})
+# add_builtins(SOURCES name... [TYPES type...] [INEXACT]): archive members, one for each source and type.
+# Division and square roots are correctly rounded, except in INEXACT sources.
+function(add_builtins)
+  cmake_parse_arguments(PARSE_ARGV 0 the "INEXACT" "" "SOURCES;TYPES")
+  if(NOT the_TYPES)
+    set(the_TYPES void)
+  endif()
+  if(NOT the_INEXACT)
+    list(APPEND flags -cl-fp32-correctly-rounded-divide-sqrt)
+  endif()
+  foreach(flavour ${flavours})
+    foreach(source ${the_SOURCES})
+      foreach(type ${the_TYPES})
+        string(REPLACE / _ member ${flavour}_${source}_${type}.bc)
+        add_custom_command(
+          OUTPUT ${member}
+          COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang ${flags_${flavour}} ${flags} -DT=${type} -emit-llvm -c -MD -MF
+                  ${member}.d ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cl -o ${member}
+          DEPENDS ${source}.cl
+          DEPFILE ${member}.d
+          VERBATIM)
+        list(APPEND members_${flavour} ${member})
+      endforeach()
+    endforeach()
+    set(members_${flavour} ${members_${flavour}} PARENT_SCOPE)
   endforeach()
-  list(APPEND members ${MOOREA_LIBCLC_DIR}/${libclc_${flavour}})
+endfunction()
 
+set(integers char uchar short ushort int uint long ulong)
+set(reals float double)
+
+# Callers come before what they call, since members are linked in this order and each is then opened only once.
+add_builtins(SOURCES amd_media)
+add_builtins(SOURCES math/special math/geometry math/power math/trigonometry TYPES ${reals})
+add_builtins(SOURCES math/native TYPES float INEXACT)
+add_builtins(SOURCES math/exponential math/logarithm math/inverse_trigonometry math/remainder math/basic half_storage
+             TYPES ${reals})
+add_builtins(SOURCES math/square_root TYPES ${reals} INEXACT)
+add_builtins(SOURCES atomic TYPES int uint long ulong ${reals})
+add_builtins(SOURCES integer TYPES ${integers})
+add_builtins(SOURCES conversion relational memory TYPES ${integers} ${reals})
+add_builtins(SOURCES printf synchronization work_item)
+
+foreach(flavour ${flavours})
   set(archive ${MOOREA_PRIVATE_BUILD_DIR}/builtins-${flavour}.a)
   add_custom_command(
     OUTPUT ${archive}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${MOOREA_PRIVATE_BUILD_DIR}
     COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
-    COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-ar rcsD ${archive} ${members}
-    DEPENDS ${members}
+    COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-ar rcsD ${archive} ${members_${flavour}}
+    DEPENDS ${members_${flavour}}
     VERBATIM)
   list(APPEND archives ${archive})
 endforeach()

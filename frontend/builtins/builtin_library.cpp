@@ -6,8 +6,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
-#include <algorithm>
-
 #include "device/abi/error.h"
 #include "frontend/builtins/builtin_archive.h"
 #include "frontend/builtins/elementwise.h"
@@ -45,9 +43,9 @@ void linkMember(llvm::Linker& linker, llvm::Module& program, llvm::MemoryBufferR
           "cannot link the builtin library");
 }
 
-bool hasFastFma(const Target& target) {
-  if (target.architecture != Architecture::Cpu || !target.processor.starts_with("x86-64")) return true;
-  return std::ranges::count(target.features, "+fma") != 0 || target.processor >= "x86-64-v3";
+/// Whether the target has an operation that x86-64 gains at `level` and that GPUs always have.
+bool hasInstructions(const Target& target, std::string_view level) {
+  return target.architecture != Architecture::Cpu || target.processor >= level;
 }
 
 /// Gives a value to one of the switches in primitives.h.
@@ -62,6 +60,11 @@ void dropStringAttributes(llvm::Function& builtin) {
     if (attribute.isStringAttribute()) builtin.removeFnAttr(attribute.getKindAsString());
 }
 
+void dropErrorAllowances(llvm::Function& builtin) {
+  for (llvm::BasicBlock& block : builtin)
+    for (llvm::Instruction& instruction : block) instruction.setMetadata(llvm::LLVMContext::MD_fpmath, nullptr);
+}
+
 }  // namespace
 
 void linkBuiltins(llvm::Module& program, const Target& target, const BuildOptions& options) {
@@ -72,13 +75,18 @@ void linkBuiltins(llvm::Module& program, const Target& target, const BuildOption
   const BuiltinArchive& archive = BuiltinArchive::of(target.architecture);
   llvm::Linker linker(program);
   while (const llvm::MemoryBufferRef* member = nextMember(program, archive)) linkMember(linker, program, *member);
-  setSwitch(program, "__moorea_fast_fma", hasFastFma(target));
+  setSwitch(program, "__moorea_fast_fma", hasInstructions(target, "x86-64-v3"));
+  setSwitch(program, "__moorea_fast_ldexp", hasInstructions(target, "x86-64-v4"));
+  setSwitch(program, "__moorea_fast_half", hasInstructions(target, "x86-64-v3"));
   setSwitch(program, "__moorea_relaxed_math", options.relaxedMath);
 
   for (llvm::GlobalValue& value : program.global_values()) {
     if (value.isDeclaration() || own.contains(&value)) continue;
     value.setLinkage(llvm::GlobalValue::InternalLinkage);
-    if (auto* function = llvm::dyn_cast<llvm::Function>(&value)) dropStringAttributes(*function);
+    if (auto* function = llvm::dyn_cast<llvm::Function>(&value)) {
+      dropStringAttributes(*function);
+      if (options.correctlyRounded) dropErrorAllowances(*function);
+    }
   }
 }
 

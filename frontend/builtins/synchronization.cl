@@ -26,6 +26,17 @@ BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order
   if (order == memory_order_seq_cst) FENCE(__ATOMIC_SEQ_CST, acrossGroups);
 }
 
+// The halves of an atomic operation's order.
+void __moorea_fence_before(memory_order order, memory_scope scope) {
+  if (order == memory_order_release || order == memory_order_acq_rel || order == memory_order_seq_cst)
+    FENCE(__ATOMIC_RELEASE, spansGroups(scope));
+}
+
+void __moorea_fence_after(memory_order order, memory_scope scope) {
+  if (order == memory_order_acquire || order == memory_order_acq_rel) FENCE(__ATOMIC_ACQUIRE, spansGroups(scope));
+  if (order == memory_order_seq_cst) FENCE(__ATOMIC_SEQ_CST, spansGroups(scope));
+}
+
 // The specification asks only for the work-group's scope, but programs use these to pass results between groups.
 BUILTIN void mem_fence(cl_mem_fence_flags flags) { FENCE(__ATOMIC_ACQ_REL, flags & CLK_GLOBAL_MEM_FENCE); }
 BUILTIN void read_mem_fence(cl_mem_fence_flags flags) { FENCE(__ATOMIC_ACQUIRE, flags & CLK_GLOBAL_MEM_FENCE); }
@@ -39,3 +50,7 @@ BUILTIN CONVERGENT void work_group_barrier(cl_mem_fence_flags flags, memory_scop
   __moorea_barrier();
   if (spansGroups(scope)) read_mem_fence(flags);
 }
+
+#define WAIT_GROUP_EVENTS(space, ...) \
+  BUILTIN CONVERGENT void wait_group_events(int count, space event_t* events) { __moorea_barrier(); }
+EACH_UNSHARED_SPACE(WAIT_GROUP_EVENTS)

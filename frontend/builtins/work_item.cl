@@ -19,6 +19,12 @@ uint __moorea_local_size(uint dimension) {
   const ushort full = hidden->groupSize[dimension], partial = hidden->remainder[dimension];
   return __moorea_group_id(dimension) < hidden->fullGroups[dimension] ? full : partial;
 }
+
+ulong __moorea_global_id(uint dimension) {
+  constant struct HiddenArguments* hidden = __moorea_hidden_arguments();
+  const ulong groupStart = (ulong)hidden->groupSize[dimension] * __moorea_group_id(dimension);
+  return hidden->globalOffset[dimension] + groupStart + __moorea_local_id(dimension);
+}
 #endif
 
 #define HIDDEN(field) ((size_t)__moorea_hidden_arguments()->field)
@@ -38,7 +44,7 @@ QUERY(get_enqueued_local_size, 1, HIDDEN(groupSize[d]))
 QUERY(get_global_offset, 0, HIDDEN(globalOffset[d]))
 QUERY(get_num_groups, 1, HIDDEN(fullGroups[d]) + (HIDDEN(remainder[d]) != 0))
 QUERY(get_global_size, 1, HIDDEN(fullGroups[d]) * HIDDEN(groupSize[d]) + HIDDEN(remainder[d]))
-QUERY(get_global_id, 0, HIDDEN(globalOffset[d]) + HIDDEN(groupSize[d]) * __moorea_group_id(d) + __moorea_local_id(d))
+QUERY(get_global_id, 0, __moorea_global_id(d))
 
 BUILTIN uint get_work_dim(void) { return HIDDEN(dimensions); }
 

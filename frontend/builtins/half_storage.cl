@@ -1,0 +1,69 @@
+// vstore_half() from T, and with the float overloads vload_half().
+#include "frontend/builtins/rounding.h"
+#include "frontend/builtins/type.h"
+
+// Only the scalar overloads are defined. The linker makes the others, so the many functions below stay small.
+#define DECLARE_CONVERSIONS(n, ...)                    \
+  BUILTIN float##n __moorea_from_half(ushort##n bits); \
+  BUILTIN ushort##n __moorea_to_half(VECTOR(n) x, int rounding);
+EACH_VECTOR_WIDTH(DECLARE_CONVERSIONS)
+
+// Clang declares these for either the named address spaces or the generic one, and both are needed.
+#define DECLARE_ACCESS(n, space)                                    \
+  BUILTIN ushort##n vload##n(size_t offset, const space ushort* p); \
+  BUILTIN void vstore##n(ushort##n data, size_t offset, space ushort* p);
+#define DECLARE_ACCESSES(space, ...) EACH_VECTOR_WIDTH(DECLARE_ACCESS, space)
+EACH_SPACE(DECLARE_ACCESSES)
+
+// Truncating to float and setting the last bit if that lost anything makes the second rounding harmless.
+HELPER ushort nearestHalf(double x) {
+  const float truncated = narrowToFloat(x, kTowardZero);
+  return nearestHalf(as_float(as_uint(truncated) | ((double)truncated != x)));
+}
+
+BUILTIN ushort __moorea_to_half(T x, int rounding) {
+  const ushort nearest = nearestHalf(x);
+  const T magnitude = (T)FABS(halfToFloat(nearest));
+  return nearest + roundingStep(rounding, x<0, magnitude> FABS(x), magnitude < FABS(x));
+}
+
+// The aligned forms step over four halves for three, and touch only the three.
+#define ALIGNED(n, space, p, offset) (space ushort*)((space ushort##n*)p + offset)
+
+#define VECTOR_STORES(n, space, suffix, rounding)                                      \
+  BUILTIN void vstore_half##n##suffix(VECTOR(n) data, size_t offset, space half* p) {  \
+    vstore##n(__moorea_to_half(data, rounding), offset, (space ushort*)p);             \
+  }                                                                                    \
+  BUILTIN void vstorea_half##n##suffix(VECTOR(n) data, size_t offset, space half* p) { \
+    vstore##n(__moorea_to_half(data, rounding), 0, ALIGNED(n, space, p, offset));      \
+  }
+#define STORES(space, suffix, rounding)                                    \
+  BUILTIN void vstore_half##suffix(T data, size_t offset, space half* p) { \
+    ((space ushort*)p)[offset] = __moorea_to_half(data, rounding);         \
+  }                                                                        \
+  EACH_VECTOR_WIDTH(VECTOR_STORES, space, suffix, rounding)
+#define STORES_IN_EACH_MODE(space, ...) \
+  STORES(space, , kToNearest)           \
+  STORES(space, _rte, kToNearest)       \
+  STORES(space, _rtz, kTowardZero)      \
+  STORES(space, _rtp, kUpward)          \
+  STORES(space, _rtn, kDownward)
+EACH_WRITABLE_SPACE(STORES_IN_EACH_MODE)
+
+#if BITS == 32
+BUILTIN float __moorea_from_half(ushort bits) { return halfToFloat(bits); }
+
+#define VECTOR_LOADS(n, space)                                                  \
+  BUILTIN float##n vload_half##n(size_t offset, const space half* p) {          \
+    return __moorea_from_half(vload##n(offset, (const space ushort*)p));        \
+  }                                                                             \
+  BUILTIN float##n vloada_half##n(size_t offset, const space half* p) {         \
+    return __moorea_from_half(vload##n(0, ALIGNED(n, const space, p, offset))); \
+  }
+#define LOADS(space, ...)                                        \
+  BUILTIN float vload_half(size_t offset, const space half* p) { \
+    return halfToFloat(((const space ushort*)p)[offset]);        \
+  }                                                              \
+  EACH_VECTOR_WIDTH(VECTOR_LOADS, space)
+EACH_SPACE(LOADS)
+#endif

@@ -1,0 +1,66 @@
+// Exact remainders.
+#include "frontend/builtins/math/real.h"
+
+typedef struct {
+  ulong significand;
+  int exponent;
+} Unpacked;
+
+HELPER Unpacked unpack(real x) {
+  const int exponent = MAX((int)(bitsOf(x) >> FRACTION_BITS), 1);
+  return (Unpacked){bitsOf(x) - ((Bits)(exponent - 1) << FRACTION_BITS), exponent - EXPONENT_BIAS - FRACTION_BITS};
+}
+
+// Long division of the significands. A double estimates each 30 bits of the quotient to within one.
+SLOW_PATH real distantModulo(real a, real b) {
+  if (!(a < INF && b > 0)) return NOT_A_NUMBER;
+  Unpacked rest = unpack(a), divisor = unpack(b);
+  const int slack = (int)__builtin_clzl(divisor.significand) - (63 - FRACTION_BITS);
+  divisor.significand <<= slack;
+  divisor.exponent -= slack;
+  const double reciprocal = 1 / (double)(long)divisor.significand;
+  long r = rest.significand;
+  for (int gap = rest.exponent - divisor.exponent; gap > 0; gap -= 30) {
+    const int shift = MIN(gap, 30);
+    const uint quotient = (uint)((double)r * reciprocal * (double)(1 << shift));
+    r = (r << shift) - quotient * divisor.significand;
+    r += r < 0 ? divisor.significand : r >= (long)divisor.significand ? -divisor.significand : 0;
+  }
+  return ldexp((real)r, divisor.exponent);
+}
+
+typedef struct {
+  real remainder;
+  real quotient;  // Right in its low seven bits.
+} Division;
+
+// For a and b without signs.
+HELPER Division divideTruncating(real a, real b) {
+  if (RARELY(!(a < b * 0x1p22f))) a = distantModulo(a, 128 * b);
+  const real quotient = TRUNC(a / b), remainder = a < b ? a : FMA(-quotient, b, a);
+  const bool roundedUp = remainder < 0;
+  return (Division){roundedUp ? remainder + b : remainder, a < b ? 0 : roundedUp ? quotient - 1 : quotient};
+}
+
+HELPER Division divideToNearest(real a, real b) {
+  const Division d = divideTruncating(a, b);
+  const real toNext = b - d.remainder;
+  const bool up = d.remainder > toNext || (d.remainder == toNext && isOdd(d.quotient));
+  return (Division){up ? -toNext : d.remainder, up ? d.quotient + 1 : d.quotient};
+}
+
+BUILTIN real fmod(real x, real y) { return COPYSIGN(divideTruncating(FABS(x), FABS(y)).remainder, x); }
+BUILTIN real remainder(real x, real y) { return timesSignOf(divideToNearest(FABS(x), FABS(y)).remainder, x); }
+
+HELPER Division signedDivision(real x, real y) {
+  const Division d = divideToNearest(FABS(x), FABS(y));
+  return (Division){timesSignOf(d.remainder, x), d.quotient > 0 ? timesSignOf(timesSignOf(d.quotient, x), y) : 0};
+}
+
+#define REMQUO(space, ...)                                   \
+  BUILTIN real remquo(real x, real y, space int* quotient) { \
+    const Division d = signedDivision(x, y);                 \
+    *quotient = (int)d.quotient % 128;                       \
+    return d.remainder;                                      \
+  }
+EACH_WRITABLE_SPACE(REMQUO)

@@ -1,0 +1,120 @@
+// Sine, cosine and tangent, of radians and of half turns.
+#include "frontend/builtins/math/pair.h"
+
+// Up to here, a few multiply-adds reduce an angle accurately.
+#define NEAR BY_PRECISION(0x1p19f, 0x1p20)
+
+// a - n pi, where 2 n is a whole number.
+HELPER real minusHalfTurns(real a, real n) {
+#if BITS == 32
+  if (!__moorea_fast_fma) {
+    const double piHigh = 0x1.921fb544p1, piLow = 0x1.0b4611a626331p-33;
+    return (float)((double)a - (double)n * piHigh - (double)n * piLow);
+  }
+#endif
+  return MINUS_MULTIPLE(a, n, kPi);
+}
+
+typedef unsigned __int128 Turns;  // A fraction of a full turn.
+
+// Payne and Hanek's reduction: only the 192 bits of 1 / (2 pi) that reach the fraction are multiplied by.
+HELPER Turns turnsOf(double a) {
+  const ulong significand = as_ulong(a) << 12 >> 12 | 1ul << 52;
+  const uint firstBit = (uint)(as_ulong(a) >> 52) - 1075 + 64, word = firstBit / 64, shift = firstBit % 64;
+  ulong window[3];
+  UNROLLED for (int i = 0; i < 3; ++i) window[i] =
+      __builtin_elementwise_fshl(kTurnsPerRadian[word + i], kTurnsPerRadian[word + i + 1], (ulong)shift);
+  return ((Turns)(significand * window[0]) << 64) + (Turns)significand * window[1] +
+         ((Turns)significand * window[2] >> 64);
+}
+
+// For less than half a turn either way.
+HELPER real radiansOf(Turns turns) {
+  const bool negative = turns >> 127;
+  const Turns size = negative ? -turns : turns;
+  const double high = (double)(long)(size >> 75) * 0x1p-53,
+               low = (double)(long)((ulong)(size >> 12) << 1 >> 1) * 0x1p-116;
+#if BITS == 32
+  const real angle = (real)((high + low) * (2 * M_PI));
+#else
+  const Pair product = times((Pair){2 * PI, 2 * 0x1.1a62633145c07p-53}, high);
+  const real angle = product.high + multiplyAdd(low, 2 * PI, product.low);
+#endif
+  return negative ? -angle : angle;
+}
+
+#define QUARTER_TURN ((Turns)1 << 126)
+
+// The angle within a quarter turn of zero that has the same sine as a + quarterTurns pi / 2.
+SLOW_PATH real farAngleForSine(real a, int quarterTurns) {
+  if (a == INF) return NOT_A_NUMBER;
+  const Turns turns = turnsOf((double)a) + quarterTurns * QUARTER_TURN;
+  return radiansOf((turns + QUARTER_TURN) >> 127 ? 2 * QUARTER_TURN - turns : turns);
+}
+
+// sin(a + quarterTurns pi / 2), for a >= 0 and 0 or 1 quarter turns.
+HELPER real sine(real a, int quarterTurns) {
+  const Whole n = quarterTurns ? nearestWhole(multiplyAdd(a, (real)M_1_PI, 0.5f), 1) : nearestWhole(a, (real)M_1_PI);
+  real r = minusHalfTurns(a, quarterTurns ? n.value - 0.5f : n.value);
+  r = fromBits(bitsOf(r) ^ (Bits)n.integer << (BITS - 1));
+  if (RARELY(a > NEAR)) r = farAngleForSine(a, quarterTurns);
+  return ODD_SERIES(r, kSin);
+}
+
+#if BITS == 32
+BUILTIN real sin(real x) { return RELAXED ? native_sin(x) : timesSignOf(sine(FABS(x), 0), x); }
+// The polynomial is an ulp short of 1 at its end.
+BUILTIN real cos(real x) { return RELAXED ? native_cos(x) : FABS(x) < 0x1p-12f ? 1 : sine(FABS(x), 1); }
+#else
+BUILTIN real sin(real x) { return timesSignOf(sine(FABS(x), 0), x); }
+BUILTIN real cos(real x) { return FABS(x) < 0x1p-27 ? 1 : sine(FABS(x), 1); }
+#endif
+
+#define SINCOS(space, ...)                          \
+  BUILTIN real sincos(real x, space real* cosine) { \
+    *cosine = cos(x);                               \
+    return sin(x);                                  \
+  }
+EACH_WRITABLE_SPACE(SINCOS)
+
+// tan(r + quarterTurns pi / 2), for r within an eighth of a turn of zero.
+HELPER real tangent(real r, int quarterTurns) {
+  const real t = ODD_SERIES(r, kTan);
+  return quarterTurns & 1 ? -1 / t : t;
+}
+
+SLOW_PATH real farTangent(real a) {
+  if (a == INF) return NOT_A_NUMBER;
+  const Turns turns = turnsOf((double)a);
+  const int quarterTurns = (int)((turns + QUARTER_TURN / 2) >> 126);
+  return tangent(radiansOf(turns - quarterTurns * QUARTER_TURN), quarterTurns);
+}
+
+BUILTIN real tan(real x) {
+  const real a = FABS(x);
+  const Whole n = nearestWhole(a, (real)M_2_PI);
+  real result = tangent(minusHalfTurns(a, n.value / 2), n.integer);
+  if (RARELY(a > NEAR)) result = farTangent(a);
+  return timesSignOf(result, x);
+}
+
+// Between -1 and 1, and exact.
+HELPER real withinOneTurn(real halfTurns) { return multiplyAdd(RINT(halfTurns / 2), -2, halfTurns); }
+
+HELPER real sinPiNearZero(real r) { return FABS(r) == 0.5f ? 2 * r : r * POLYNOMIAL(r * r, kSinPi); }
+
+BUILTIN real sinpi(real x) {
+  const real r = withinOneTurn(FABS(x));
+  return timesSignOf(sinPiNearZero(FABS(r) > 0.5f ? COPYSIGN((real)1, r) - r : r), x);
+}
+
+BUILTIN real cospi(real x) { return sinPiNearZero(0.5f - FABS(withinOneTurn(x))); }
+
+BUILTIN real tanpi(real x) {
+  const real halfTurns = withinOneTurn(FABS(x));
+  const Whole n = nearestWhole(halfTurns, 2);
+  const real r = multiplyAdd(n.value, -0.5f, halfTurns);
+  // The sign of a zero picks the sign of the zero or the pole.
+  const real zero = n.integer == 0 || n.integer == -1 ? (real)0 : -(real)0;
+  return timesSignOf(tangent(r == 0 ? zero : r * PI, n.integer), x);
+}
