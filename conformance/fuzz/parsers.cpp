@@ -104,6 +104,11 @@ bool checkContainer(ByteView input) {
   return checkDescription(mended);
 }
 
+void loadOn(const Specimen& specimen, ByteView image) {
+  const auto module = specimen.device->load({copyOf(image), specimen.binary.info});
+  for (size_t kernel = 0; kernel < specimen.binary.info.kernels.size(); ++kernel) module->entry(kernel);
+}
+
 bool checkCodeObject(ByteView input) {
   constexpr size_t kLargestWorthLoading = 1 << 24;
   size_t size = 0;
@@ -114,12 +119,9 @@ bool checkCodeObject(ByteView input) {
   Bytes memory(size);
   accepts(CL_INVALID_BINARY, [&] { device::loadSegments(ElfFile(input), memory, [](std::string_view) { return 1; }); });
 
-  return std::ranges::count_if(specimens(), [&](const Specimen& specimen) {
-           return accepts(CL_INVALID_BINARY, [&] {
-             const auto module = specimen.device->load({copyOf(input), specimen.binary.info});
-             for (size_t kernel = 0; kernel < specimen.binary.info.kernels.size(); ++kernel) module->entry(kernel);
-           });
-         }) > 0;
+  bool loaded = false;
+  for (const Specimen& specimen : specimens()) loaded |= accepts(CL_INVALID_BINARY, [&] { loadOn(specimen, input); });
+  return loaded;
 }
 
 std::vector<Bytes> optionSeeds() {
