@@ -26,8 +26,9 @@ void initializeAmdgpu() {
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
   LLVMInitializeAMDGPUAsmParser();
-  // Private arrays moved there would take from the local memory that the application counts on.
-  const char* arguments[] = {"moorea-compiler", "-disable-promote-alloca-to-lds"};
+  // Private arrays moved to local memory, and padding there, would take from what the application counts on.
+  const char* arguments[] = {"moorea-compiler", "-disable-promote-alloca-to-lds",
+                             "-amdgpu-super-align-lds-globals=false"};
   llvm::cl::ParseCommandLineOptions(std::size(arguments), arguments);
 }
 

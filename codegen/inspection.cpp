@@ -7,12 +7,11 @@
 
 #include <algorithm>
 
+#include "codegen/address_spaces.h"
 #include "device/abi/elf_file.h"
 
 namespace moorea {
 namespace {
-
-constexpr unsigned kLocalSpace = 3;
 
 // Everything that the kernel's code refers to, through the functions that it calls too.
 llvm::SetVector<const llvm::Value*> reachedFrom(const llvm::Function& kernel) {
@@ -51,7 +50,7 @@ void noteLocalVariables(const CodegenJob& job) {
   visitKernels(job, [&](KernelInspection& kernel, const llvm::Value& value) {
     // Clang names them KERNEL.VARIABLE.
     const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
-    if (variable && variable->getAddressSpace() == kLocalSpace)
+    if (variable && variable->getAddressSpace() == space::kLocal)
       add(kernel.localVariables, variable->getName().split('.').second,
           job.module.getDataLayout().getTypeAllocSize(variable->getValueType()));
   });

@@ -16,15 +16,13 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "codegen/address_spaces.h"
 #include "device/abi/error.h"
 #include "device/abi/printf_syntax.h"
 
 namespace moorea {
 namespace {
 
-// The same on all targets.
-constexpr unsigned kGlobalSpace = 1;
-constexpr unsigned kConstantSpace = 4;
 constexpr uint32_t kWord = sizeof(uint32_t);
 
 struct Field {
@@ -63,7 +61,7 @@ std::vector<bool> findStrings(const llvm::CallInst& call, const std::optional<st
     if (!pointer || llvm::isa<llvm::ConstantPointerNull>(argument))
       strings[index] = false;
     else if (!format)
-      strings[index] = pointer->getAddressSpace() == kConstantSpace;  // Where every string literal is.
+      strings[index] = pointer->getAddressSpace() == space::kConstant;  // Where every string literal is.
   }
   return strings;
 }
@@ -122,7 +120,7 @@ llvm::Value* writeRecord(llvm::CallInst& call, const std::vector<Field>& fields)
   llvm::Value* size = builder.getInt32(0);
   for (const Field& field : fields) size = builder.CreateAdd(size, padded(builder, field.size));
   const llvm::FunctionCallee reserve = call.getModule()->getOrInsertFunction(
-      "__moorea_printf_reserve", builder.getPtrTy(kGlobalSpace), builder.getInt32Ty());
+      "__moorea_printf_reserve", builder.getPtrTy(space::kGlobal), builder.getInt32Ty());
   llvm::Value* next = builder.CreateCall(reserve, size);
   llvm::Value* reserved = builder.CreateIsNotNull(next);
   llvm::Value* result = builder.CreateSelect(reserved, builder.getInt32(0), builder.getInt32(~0U));

@@ -46,8 +46,8 @@ void measure(const llvm::Argument& argument, ArgumentInfo& info) {
   const llvm::DataLayout& layout = argument.getParent()->getDataLayout();
   if (info.kind == ArgumentInfo::Kind::Local) {
     info.size = info.alignment = sizeof(uint32_t);
-    // Kernels cast a `local char*` or a `local void*` to whatever they keep there.
-    info.pointeeAlignment = std::max<uint64_t>(argument.getParamAlign().valueOrOne().value(), 16);
+    // Kernels cast a `local void*` to whatever they keep there.
+    info.pointeeAlignment = info.typeName == "void*" ? 16 : argument.getParamAlign().valueOrOne().value();
   } else if (llvm::Type* aggregate = argument.getPointeeInMemoryValueType()) {
     info.size = layout.getTypeAllocSize(aggregate);
     info.alignment = argument.getParamAlign().value_or(layout.getABITypeAlign(aggregate)).value();

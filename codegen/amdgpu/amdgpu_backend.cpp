@@ -4,6 +4,7 @@
 #include <llvm/Support/AMDHSAKernelDescriptor.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "codegen/address_spaces.h"
 #include "codegen/amdgpu/hsa_metadata.h"
 #include "codegen/amdgpu/processors.h"
 #include "codegen/emission.h"
@@ -21,6 +22,16 @@ constexpr std::string_view kOptimizing = "default<O2>";
 // What builtins need in order to cost no more than the instructions that they stand for.
 constexpr std::string_view kMinimal =
     "always-inline,globaldce,function(sroa,instsimplify,simplifycfg),amdgpu-attributor";
+
+// Alignment allows wider accesses. A variable gets as much as its size has, which packs without gaps.
+void alignLocalVariables(llvm::Module& module) {
+  const llvm::DataLayout& layout = module.getDataLayout();
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() != space::kLocal) continue;
+    const llvm::Align free = llvm::commonAlignment(llvm::Align(16), layout.getTypeAllocSize(variable.getValueType()));
+    variable.setAlignment(std::max(variable.getAlign().valueOrOne(), free));
+  }
+}
 
 // Adds the figures and the layout of the machine code to what the source says.
 void merge(KernelInfo& kernel, KernelInfo code) {
@@ -56,6 +67,7 @@ ComputeUnit unitOf(const Target& target) { return ComputeUnit(*createTargetMachi
 
 Bytes generateAmdgpuCode(const CodegenJob& job) {
   const auto machine = createTargetMachine(job.info.target);
+  alignLocalVariables(job.module);
   runPasses(job.module, *machine, job.options.optimize ? kOptimizing : kMinimal);
   for (KernelInfo& kernel : job.info.kernels) noteReadOnlyBuffers(*job.module.getFunction(kernel.name), kernel);
 

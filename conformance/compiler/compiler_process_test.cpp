@@ -1,3 +1,4 @@
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,6 +70,16 @@ TEST_CASE("The compiler is no child of the application", "[once]") {
   Session cl;
   buildSomethingNew(cl);
   CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
+}
+
+TEST_CASE("Crashing compilers under a process that adopts orphans", "[.]") {
+  REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+  expectFailure(Session(), "#pragma clang __debug crash", "", "the compiler crashed");
+  CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
+}
+
+TEST_CASE("The first process of a container is left no zombies", "[once]") {
+  expectExit(runTestCase("Crashing compilers under a process that adopts orphans"), 0);
 }
 
 TEST_CASE("Closing every descriptor between builds", "[.]") {

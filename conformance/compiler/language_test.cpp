@@ -112,6 +112,20 @@ TEST_CASE("Far too much local memory is refused with the same limit") {
                 "", "uses 100000 bytes of local memory, and a work-group may have 32768");
 }
 
+TEST_CASE("Bytes of any number fill local memory exactly") {
+  Session cl;
+  const Kernel kernel = cl.kernel(R"(
+    kernel void k(global int* p, local uchar* c) {
+      volatile local uchar a[10001], b[10003];
+      a[*p + 10000] = 1, b[*p] = 2, b[*p + 10002] = 4, c[*p] = 8;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      *p = a[*p + 10000] + b[*p] + b[*p + 10002] + c[*p];
+    })");
+  const Memory out = cl.zeros<int>(1);
+  cl.run(kernel, {1}, {}, out, Local{32768 - 10001 - 10003});
+  expectSame(cl.download<int>(out), {15});
+}
+
 TEST_CASE("A changed or newly shadowing header is never served stale", "[once]") {
   Session cl;
   const Scratch scratch;

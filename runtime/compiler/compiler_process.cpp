@@ -107,7 +107,7 @@ class CompilerProcess {
   CompilerProcess& operator=(const CompilerProcess&) = delete;
   ~CompilerProcess() {
     if (inodeOf(socket_) != inode_) socket_.release();
-    if (!collected_) stop();
+    if (!collected_ || (adopted_ && owner_ == getpid() && hasChildInGroup())) stop();
   }
 
   /// False in a forked copy of the application, and after the application has closed descriptors that it never opened.
@@ -130,14 +130,23 @@ class CompilerProcess {
 
   void stop() {
     kill(-group_, SIGKILL);
-    collect();
+    while (TEMP_FAILURE_RETRY(waitpid(-group_, nullptr, 0)) > 0) {
+    }
+    collected_ = true;
   }
 
  private:
   // The process that we started forks the real compiler and exits, so that the application's wait() never waits for
   // ours. Its status says nothing: the application may ignore SIGCHLD or collect it first.
   void collect() {
-    if (!std::exchange(collected_, true)) TEMP_FAILURE_RETRY(waitpid(group_, nullptr, 0));
+    if (std::exchange(collected_, true)) return;
+    TEMP_FAILURE_RETRY(waitpid(group_, nullptr, 0));
+    adopted_ = hasChildInGroup();
+  }
+
+  bool hasChildInGroup() const {
+    siginfo_t child{};
+    return waitid(P_PGID, group_, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
   }
 
   Descriptor socket_;
@@ -145,6 +154,7 @@ class CompilerProcess {
   pid_t owner_ = getpid();
   pid_t group_ = 0;
   bool collected_ = false;
+  bool adopted_ = false;  ///< Orphans come to the first process of a container, which must then collect them.
 };
 
 // Atomic slots, because a lock might be held at the moment of a fork.
