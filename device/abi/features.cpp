@@ -37,9 +37,18 @@ constexpr Row kRows[] = {
     extension("cl_khr_local_int32_extended_atomics"),
     extension("cl_khr_int64_base_atomics"),
     extension("cl_khr_int64_extended_atomics"),
+    extension("cl_khr_3d_image_writes"),
+    extension("cl_khr_image2d_from_buffer"),
+    extension("cl_amd_fp64"),
+    extension("cl_amd_media_ops"),
+    extension("cl_amd_media_ops2"),
     extension("cl_amd_printf"),
+    extension("cl_amd_vec3"),
     language("__opencl_c_fp64"),
     language("__opencl_c_int64"),
+    language("__opencl_c_images"),
+    language("__opencl_c_3d_image_writes"),
+    language("__opencl_c_read_write_images"),
 };
 
 }  // namespace

@@ -41,7 +41,7 @@ set(integers char uchar short ushort int uint long ulong)
 set(reals float double)
 
 # Callers come before what they call, since members are linked in this order and each is then opened only once.
-add_builtins(SOURCES amd_media)
+add_builtins(SOURCES amd_media image/read image/write image/query)
 add_builtins(SOURCES math/special math/geometry math/power math/trigonometry TYPES ${reals})
 add_builtins(SOURCES math/native TYPES float INEXACT)
 add_builtins(SOURCES math/exponential math/logarithm math/inverse_trigonometry math/remainder math/basic half_storage
@@ -50,7 +50,7 @@ add_builtins(SOURCES math/square_root TYPES ${reals} INEXACT)
 add_builtins(SOURCES atomic TYPES int uint long ulong ${reals})
 add_builtins(SOURCES integer TYPES ${integers})
 add_builtins(SOURCES conversion relational memory TYPES ${integers} ${reals})
-add_builtins(SOURCES printf synchronization work_item)
+add_builtins(SOURCES half_conversion printf synchronization work_item)
 
 foreach(flavour ${flavours})
   set(archive ${MOOREA_PRIVATE_BUILD_DIR}/builtins-${flavour}.a)

@@ -2,30 +2,12 @@
 #include "frontend/builtins/rounding.h"
 #include "frontend/builtins/type.h"
 
-// Only the scalar overloads are defined. The linker makes the others, so the many functions below stay small.
-#define DECLARE_CONVERSIONS(n, ...)                    \
-  BUILTIN float##n __moorea_from_half(ushort##n bits); \
-  BUILTIN ushort##n __moorea_to_half(VECTOR(n) x, int rounding);
-EACH_VECTOR_WIDTH(DECLARE_CONVERSIONS)
-
 // Clang declares these for either the named address spaces or the generic one, and both are needed.
 #define DECLARE_ACCESS(n, space)                                    \
   BUILTIN ushort##n vload##n(size_t offset, const space ushort* p); \
   BUILTIN void vstore##n(ushort##n data, size_t offset, space ushort* p);
 #define DECLARE_ACCESSES(space, ...) EACH_VECTOR_WIDTH(DECLARE_ACCESS, space)
 EACH_SPACE(DECLARE_ACCESSES)
-
-// Truncating to float and setting the last bit if that lost anything makes the second rounding harmless.
-HELPER ushort nearestHalf(double x) {
-  const float truncated = narrowToFloat(x, kTowardZero);
-  return nearestHalf(as_float(as_uint(truncated) | ((double)truncated != x)));
-}
-
-BUILTIN ushort __moorea_to_half(T x, int rounding) {
-  const ushort nearest = nearestHalf(x);
-  const T magnitude = (T)FABS(halfToFloat(nearest));
-  return nearest + roundingStep(rounding, x<0, magnitude> FABS(x), magnitude < FABS(x));
-}
 
 // The aligned forms step over four halves for three, and touch only the three.
 #define ALIGNED(n, space, p, offset) (space ushort*)((space ushort##n*)p + offset)
@@ -51,8 +33,6 @@ BUILTIN ushort __moorea_to_half(T x, int rounding) {
 EACH_WRITABLE_SPACE(STORES_IN_EACH_MODE)
 
 #if BITS == 32
-BUILTIN float __moorea_from_half(ushort bits) { return halfToFloat(bits); }
-
 #define VECTOR_LOADS(n, space)                                                  \
   BUILTIN float##n vload_half##n(size_t offset, const space half* p) {          \
     return __moorea_from_half(vload##n(offset, (const space ushort*)p));        \
@@ -62,7 +42,7 @@ BUILTIN float __moorea_from_half(ushort bits) { return halfToFloat(bits); }
   }
 #define LOADS(space, ...)                                        \
   BUILTIN float vload_half(size_t offset, const space half* p) { \
-    return halfToFloat(((const space ushort*)p)[offset]);        \
+    return __moorea_from_half(((const space ushort*)p)[offset]); \
   }                                                              \
   EACH_VECTOR_WIDTH(VECTOR_LOADS, space)
 EACH_SPACE(LOADS)

@@ -7,6 +7,8 @@
 
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline, unused))
+// Keeps one copy of a function in the library, however many others call it. Programs still inline it.
+#define SHARED __attribute__((weak))
 #define CONVERGENT __attribute__((convergent))
 #define GENERIC __attribute__((opencl_generic))
 #define RARELY(condition) __builtin_expect(condition, 0)
