@@ -26,10 +26,14 @@ void initializeAmdgpu() {
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
   LLVMInitializeAMDGPUAsmParser();
-  // Private arrays moved to local memory, and padding there, would take from what the application counts on.
-  const char* arguments[] = {"moorea-compiler", "-disable-promote-alloca-to-lds",
-                             "-amdgpu-super-align-lds-globals=false"};
-  llvm::cl::ParseCommandLineOptions(std::size(arguments), arguments);
+}
+
+// Private arrays moved to local memory, and padding there, would take from what the application counts on.
+// Each run of LLD resets LLVM's options, so these are set for each build.
+void setAmdgpuOptions() {
+  for (const auto& [name, value] :
+       {std::pair("disable-promote-alloca-to-lds", "true"), {"amdgpu-super-align-lds-globals", "false"}})
+    llvm::cl::getRegisteredOptions().at(name)->addOccurrence(0, name, value);
 }
 
 void initializeHost() {
@@ -46,6 +50,7 @@ llvm::Triple prepareTriple(Architecture architecture) {
     return llvm::Triple(llvm::sys::getProcessTriple());
   }
   std::call_once(amdgpu, initializeAmdgpu);
+  setAmdgpuOptions();
   return llvm::Triple(architecture == Architecture::R600 ? "r600-unknown-unknown" : "amdgcn-amd-amdhsa");
 }
 

@@ -162,6 +162,7 @@ TEST_CASE("Relative paths follow the application's current folder", "[once]") {
 
 TEST_CASE("Small private arrays take no local memory", "[gpu]") {
   const Session cl;
+  cl.build(storing("__TIME__[0]"));  // A compiler process must treat its second build like its first.
   const Kernel kernel = cl.kernel(R"(
     kernel void k(global int* p) {
       struct { int a; short b; } table[3] = {{1, 2}, {3, 4}, {5, 6}};
