@@ -14,12 +14,12 @@ endfunction()
 
 set(doc share/doc/moorea)
 moorea_install_compressed(CHANGELOG.md changelog ${doc})
+moorea_install_compressed(docs/moorea.1 moorea.1 share/man/man1)
 install(FILES README.md DESTINATION ${doc})
 install(DIRECTORY docs DESTINATION ${doc} FILES_MATCHING PATTERN *.md)
 install(FILES LICENSE DESTINATION ${doc} RENAME copyright)
 
 # The notices of the code that is compiled into ours.
-install(FILES ${MOOREA_LIBCLC_DIR}/../../share/doc/libclc-22/copyright DESTINATION ${doc}/licenses RENAME libclc OPTIONAL)
 foreach(package llvm-22-dev libclang-22-dev liblld-22-dev libxxhash-dev nlohmann-json3-dev libcli11-dev opencl-c-headers)
   string(REGEX REPLACE "-dev$" "" name ${package})
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${doc}/licenses RENAME ${name} OPTIONAL)
