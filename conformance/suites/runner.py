@@ -71,7 +71,7 @@ def execute(test: Test, log: Path, options: argparse.Namespace) -> Result:
     }
     with log.open("w") as output:
         process = subprocess.Popen(
-            test.command, cwd=test.folder, env=environment, stdout=output, stderr=output, start_new_session=True
+            test.command, cwd=test.folder, env=environment, stdout=output, stderr=output, process_group=0
         )
     ended = os.pidfd_open(process.pid)
     try:
