@@ -204,8 +204,13 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t capacity, v
 
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t capacity, void* value,
                           size_t* sizeOut) {
-  return guard(kernel,
-               [&] { query(describeArgument(resolve<Kernel>(kernel), index), name, {capacity, value, sizeOut}); });
+  return guard(kernel, [&] {
+    const Kernel& resolved = resolve<Kernel>(kernel);
+    const ArgumentInfo& argument = describeArgument(resolved, index);
+    require(!resolved.program().withholdsArgumentInfo(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
+    query(argument, name, {capacity, value, sizeOut});
+  });
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t capacity,

@@ -3,6 +3,7 @@ add_subdirectory(compiler)
 add_library(moorea_runtime STATIC
   block.cpp
   callbacks.cpp
+  command_memory.cpp
   context.cpp
   event.cpp
   executable.cpp

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "device/host/futex.h"
+#include "runtime/command_memory.h"
 #include "runtime/context.h"
 #include "runtime/failure.h"
 #include "runtime/intrusive_list.h"
@@ -81,6 +82,8 @@ class Command : public Event {
     uint64_t ended = 0;
   };
 
+  static void* operator new(size_t bytes) { return allocateCommandMemory(bytes); }
+  static void operator delete(void* command) { freeCommandMemory(command); }
   ~Command() override;
 
   Queue& queue() const { return *queue_; }

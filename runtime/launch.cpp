@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <memory_resource>
+#include <memory>
 
 #include "device/abi/kernel_abi.h"
 #include "runtime/image.h"
@@ -17,13 +17,27 @@ using Kind = ArgumentInfo::Kind;
 /// Places local arguments one after the other, behind the kernel's own local memory.
 class LocalMemoryPlan {
  public:
-  explicit LocalMemoryPlan(const KernelInfo& info) : bytes_(info.localBytes) {}
+  LocalMemoryPlan(const KernelInfo& info, uint32_t leastAlignment)
+      : bytes_(info.localBytes), leastAlignment_(leastAlignment) {}
+
+  /// Kernels often cast a local argument to a vector pointer, so it is aligned for one unless room is short.
+  static LocalMemoryPlan generous(const Kernel& kernel, const KernelInfo& info) {
+    constexpr uint32_t kVectorAlignment = 16;
+    return {info, total(kernel, info, kVectorAlignment) <= kLocalMemoryLimit ? kVectorAlignment : 1};
+  }
+
+  static uint64_t total(const Kernel& kernel, const KernelInfo& info, uint32_t leastAlignment) {
+    LocalMemoryPlan plan(info, leastAlignment);
+    for (size_t index = 0; index < info.arguments.size(); ++index)
+      plan.add(info.arguments[index], kernel.arguments()[index].localBytes);
+    return plan.bytes();
+  }
 
   /// Returns the argument's offset.
   uint64_t add(const ArgumentInfo& info, uint64_t size) {
     constexpr uint64_t kCeiling = uint64_t{1} << 62;
     if (size == 0) return bytes_;
-    const uint64_t offset = alignUp(bytes_, std::max(info.pointeeAlignment, 1U));
+    const uint64_t offset = alignUp(bytes_, std::max(info.pointeeAlignment, leastAlignment_));
     bytes_ = std::min(offset + std::min(size, kCeiling), kCeiling);
     return offset;
   }
@@ -31,6 +45,7 @@ class LocalMemoryPlan {
 
  private:
   uint64_t bytes_;
+  uint32_t leastAlignment_;
 };
 
 template <class Value>
@@ -38,33 +53,44 @@ void store(std::byte* to, Value value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+/// What a launch keeps of its kernel's arguments.
+struct Footprint {
+  uint32_t memoryCount = 0;
+  uint32_t explicitBytes = 0;
+
+  Footprint(const Kernel& kernel, const KernelInfo& info) {
+    for (const Kernel::Argument& argument : kernel.arguments()) memoryCount += argument.memory.get() != nullptr;
+    for (const ArgumentInfo& place : info.arguments) explicitBytes = std::max(explicitBytes, place.offset + place.size);
+  }
+};
+
+/// One allocation: the object, its MemoryArguments, then the explicit arguments. Thousands may be queued, and each may
+/// have to cross to another core's cache, so the hidden arguments are added only when it runs.
 class Launch final : public Command {
  public:
-  Launch(Queue& queue, cl_command_type type, const Kernel& kernel, const device::Grid& grid,
-         const std::array<uint64_t, 3>& globalOffset)
-      : Command(queue, type), kernel_(kernel.on(queue.slot())), grid_(grid), globalOffset_(globalOffset) {
-    const KernelInfo& info = kernel_->info();
-    // A kernel may be given only the start of the hidden arguments, yet they are written whole.
-    const size_t bytes =
-        std::max<size_t>({info.kernargSize, info.hiddenOffset ? *info.hiddenOffset + sizeof(HiddenArguments) : 0, 1});
-    kernarg_ = static_cast<std::byte*>(arena_.allocate(bytes, info.kernargAlignment));
-    std::memset(kernarg_, 0, bytes);
-    packExplicit(kernel, info);
-    if (info.hiddenOffset) packHidden(info);
+  static void* operator new(size_t bytes, const Footprint& footprint) {
+    return allocateCommandMemory(bytes + footprint.memoryCount * sizeof(MemoryArgument) + footprint.explicitBytes);
   }
+  static void operator delete(void* launch, const Footprint&) { freeCommandMemory(launch); }
+  static void operator delete(void* launch) { freeCommandMemory(launch); }
 
- private:
-  void packExplicit(const Kernel& kernel, const KernelInfo& info) {
+  Launch(Queue& queue, cl_command_type type, const std::shared_ptr<LoadedKernel>& kernel, const Footprint& footprint,
+         const device::Grid& grid, const std::array<uint64_t, 3>& globalOffset)
+      : Command(queue, type), kernel_(kernel), grid_(grid), globalOffset_(globalOffset), footprint_(footprint) {}
+  ~Launch() override { releaseMemory(); }
+
+  void packExplicit(const Kernel& kernel) {
+    const KernelInfo& info = kernel_->info();
     const std::span<const Kernel::Argument> arguments = kernel.arguments();
-    LocalMemoryPlan local(info);
-    uses_.reserve(std::ranges::count_if(arguments, [](const auto& argument) { return argument.memory.get(); }));
+    LocalMemoryPlan local = LocalMemoryPlan::generous(kernel, info);
+    std::memset(explicitArguments(), 0, footprint_.explicitBytes);
     for (size_t index = 0; index < arguments.size(); ++index) {
       const Kernel::Argument& argument = arguments[index];
       const ArgumentInfo& place = info.arguments[index];
       require(argument.isSet, CL_INVALID_KERNEL_ARGS, "argument ", index, " of ", info.name, " is not set");
       require(!argument.memory.expired(), CL_INVALID_KERNEL_ARGS, "argument ", index, " of ", info.name,
               " is a memory object that has been released");
-      std::byte* to = kernarg_ + place.offset;
+      std::byte* to = explicitArguments() + place.offset;
       switch (argument.kind) {
         case Kind::Value:
         case Kind::Sampler: Kernel::copyValue(to, kernel.values() + argument.valueOffset, argument.valueSize); break;
@@ -80,17 +106,27 @@ class Launch final : public Command {
     grid_.localBytes = local.bytes();
   }
 
+ private:
+  std::span<MemoryArgument> uses() { return {reinterpret_cast<MemoryArgument*>(this + 1), memoryHeld_}; }
+  std::byte* explicitArguments() { return reinterpret_cast<std::byte*>(uses().data() + footprint_.memoryCount); }
+
+  void releaseMemory() {
+    std::ranges::destroy(uses());
+    memoryHeld_ = 0;
+  }
+
   Address use(Memory& memory, uint32_t index, const ArgumentInfo& info) {
     const bool readOnly = info.neverWritten || (memory.flags() & CL_MEM_READ_ONLY) ||
                           info.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY;
     const Slot slot = queue().slot();
     const Address address = memory.address(slot);
-    uses_.push_back({Ref(memory), address, index, readOnly ? Access::Read : Access::ReadWrite});
+    new (uses().data() + memoryHeld_)
+        MemoryArgument{Ref(memory), address, index, readOnly ? Access::Read : Access::ReadWrite};
+    ++memoryHeld_;
     return memory.isBuffer() ? address : static_cast<Image&>(memory).descriptor(slot);
   }
 
-  void packHidden(const KernelInfo& info) {
-    HiddenArguments& hidden = hiddenArguments();
+  void packHidden(HiddenArguments& hidden, Channel& channel) {
     for (size_t dimension = 0; dimension < 3; ++dimension) {
       hidden.fullGroups[dimension] = grid_.items[dimension] / grid_.groupSize[dimension];
       hidden.remainder[dimension] = grid_.items[dimension] % grid_.groupSize[dimension];
@@ -98,33 +134,40 @@ class Launch final : public Command {
       hidden.globalOffset[dimension] = globalOffset_[dimension];
     }
     hidden.dimensions = grid_.dimensions;
-    hidden.dynamicLocalBytes = grid_.localBytes - info.localBytes;
+    hidden.dynamicLocalBytes = grid_.localBytes - kernel_->info().localBytes;
+    if (kernel_->info().usesPrintf) hidden.printfBuffer = openPrintfBuffer(channel);
   }
 
-  HiddenArguments& hiddenArguments() {
-    return *reinterpret_cast<HiddenArguments*>(kernarg_ + *kernel_->info().hiddenOffset);
+  ByteView packKernarg(Channel& channel) {
+    const KernelInfo& info = kernel_->info();
+    const size_t room = size_t{info.kernargSize} + info.kernargAlignment;
+    if (channel.kernarg.size() < room) channel.kernarg.resize(room);
+    std::byte* kernarg = channel.kernarg.data();
+    kernarg += -reinterpret_cast<uintptr_t>(kernarg) & (info.kernargAlignment - 1);
+    std::memset(kernarg, 0, info.kernargSize);
+    std::memcpy(kernarg, explicitArguments(), footprint_.explicitBytes);
+    if (info.hiddenOffset) packHidden(*reinterpret_cast<HiddenArguments*>(kernarg + *info.hiddenOffset), channel);
+    return {kernarg, info.kernargSize};
   }
 
   void submit(Channel& channel) override {
-    const KernelInfo& info = kernel_->info();
-    for (const MemoryArgument& use : uses_) use.memory->acquire(queue().slot(), {0, use.memory->size()}, use.access);
-    if (info.usesPrintf && info.hiddenOffset) openPrintfBuffer(channel);
-    kernel_->launch(*channel.stream, {grid_, globalOffset_, {kernarg_, info.kernargSize}, uses_});
+    for (const MemoryArgument& use : uses()) use.memory->acquire(queue().slot(), {0, use.memory->size()}, use.access);
+    kernel_->launch(*channel.stream, {grid_, globalOffset_, packKernarg(channel), uses()});
   }
 
   void conclude() override {
-    uses_.clear();
+    releaseMemory();
     const std::shared_ptr<LoadedKernel> kernel = std::move(kernel_);
     if (printfBuffer_) print(kernel->program());
   }
 
-  void openPrintfBuffer(Channel& channel) {
+  Address openPrintfBuffer(Channel& channel) {
     if (!channel.printfBuffer)
       channel.printfBuffer = queue().device().backend().allocate(sizeof(PrintfHeader) + kPrintfBufferBytes,
                                                                  device::Placement::HostVisible);
     printfBuffer_ = channel.printfBuffer->host;
     store(printfBuffer_, PrintfHeader{.used = 0, .capacity = kPrintfBufferBytes});
-    hiddenArguments().printfBuffer = channel.printfBuffer->address;
+    return channel.printfBuffer->address;
   }
 
   void print(const ProgramInfo& program) const {
@@ -141,27 +184,24 @@ class Launch final : public Command {
   std::shared_ptr<LoadedKernel> kernel_;
   device::Grid grid_;
   std::array<uint64_t, 3> globalOffset_;
-  std::byte* kernarg_ = nullptr;
   std::byte* printfBuffer_ = nullptr;
-
-  // Room for the arguments of most kernels, so that a launch is one allocation.
-  alignas(16) std::byte room_[560];
-  std::pmr::monotonic_buffer_resource arena_{room_, sizeof room_, std::pmr::new_delete_resource()};
-  std::pmr::vector<MemoryArgument> uses_{&arena_};
+  Footprint footprint_;
+  uint32_t memoryHeld_ = 0;
 };
 
 }  // namespace
 
 uint64_t localBytesNeeded(const Kernel& kernel, const KernelInfo& info) {
-  LocalMemoryPlan local(info);
-  for (size_t index = 0; index < info.arguments.size(); ++index)
-    local.add(info.arguments[index], kernel.arguments()[index].localBytes);
-  return local.bytes();
+  return LocalMemoryPlan::total(kernel, info, 1);
 }
 
 Ref<Command> makeLaunch(Queue& queue, cl_command_type type, const Kernel& kernel, const device::Grid& grid,
                         const std::array<uint64_t, 3>& globalOffset) {
-  return make<Launch>(queue, type, kernel, grid, globalOffset);
+  const std::shared_ptr<LoadedKernel>& loaded = kernel.on(queue.slot());
+  const Footprint footprint(kernel, loaded->info());
+  auto launch = Ref<Launch>::adopt(new (footprint) Launch(queue, type, loaded, footprint, grid, globalOffset));
+  launch->packExplicit(kernel);
+  return launch;
 }
 
 }  // namespace moorea::runtime

@@ -16,6 +16,7 @@ namespace moorea::runtime {
 struct Channel {
   std::unique_ptr<device::Stream> stream;
   std::unique_ptr<device::Allocation> printfBuffer;  ///< Made when first needed.
+  Bytes kernarg;
   std::unique_ptr<Channel> nextIdle;
 };
 

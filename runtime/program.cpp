@@ -120,6 +120,13 @@ Build Program::buildFor(const Device& device) const {
   return builds_[context_->slotOf(device)];
 }
 
+bool Program::withholdsArgumentInfo() const {
+  const std::lock_guard lock(mutex_);
+  return origin_ == Origin::Source && std::ranges::none_of(builds_, [](const Build& build) {
+           return build.options.find("-cl-kernel-arg-info") != std::string::npos;
+         });
+}
+
 Program::Result Program::build(Devices devices, const std::string& options) {
   require(origin_ != Origin::Link, CL_INVALID_OPERATION, "a program made by clLinkProgram cannot be built");
   std::vector<Job> jobs;

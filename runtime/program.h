@@ -50,6 +50,9 @@ class Program : public Counted<Program> {
   const std::string& source() const { return source_; }
   Build buildFor(const Device& device) const;
 
+  /// The specification offers it for source only on request. What a binary or a link was asked for is not known.
+  bool withholdsArgumentInfo() const;
+
   Result build(Devices devices, const std::string& options);
   Result compile(Devices devices, const std::string& options, const std::vector<NamedSource>& headers);
   Result link(const std::string& options, std::span<Program* const> inputs);

@@ -9,6 +9,8 @@
 // One lock guards the whole graph. Each step under it takes constant time per command and dependency.
 #include "runtime/scheduler.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 
 #include "device/host/machine.h"
@@ -26,6 +28,9 @@ constexpr std::chrono::nanoseconds kLongestNap = 400us;
 constexpr unsigned kQuietNapsBeforeSleep = 3;
 // How long a ready command is left to the thread that enqueued it, whose next call may well be a wait.
 constexpr std::chrono::nanoseconds kGrace = 2us;
+constexpr std::chrono::nanoseconds kTinyCommand = 2us;
+constexpr std::chrono::nanoseconds kTurn = 15us;
+constexpr uint64_t kRunsPerLook = 8;
 // A sleeping waiter looks again this often, in case the system had no thread to give for a worker.
 constexpr std::chrono::nanoseconds kWaiterPatience = 500ms;
 // Lets queues overlap even on one core.
@@ -40,11 +45,20 @@ void checkMayWait() {
 
 void spinFor(std::chrono::nanoseconds duration) {
   const auto end = std::chrono::steady_clock::now() + duration;
-  while (std::chrono::steady_clock::now() < end) {
-  }
+  while (std::chrono::steady_clock::now() < end) device::relaxCore();
 }
 
 }  // namespace
+
+void Scheduler::Mutex::lockSlowly() {
+  constexpr int kTries = 64;
+  constexpr int kPausesBetweenTries = 8;
+  for (int tries = 0; tries < kTries; ++tries) {
+    for (int pause = 0; pause < kPausesBetweenTries; ++pause) device::relaxCore();
+    if (mutex_.try_lock()) return;
+  }
+  mutex_.lock();
+}
 
 Scheduler& Scheduler::instance() {
   // Never destroyed: workers and exit handlers outlive static objects.
@@ -81,6 +95,7 @@ Ref<Command> Scheduler::enqueue(Ref<Command> command, Request request) {
   command.detach();  // Released by retire().
   if (request.blocking) helpUntilEnded(entered, lock);
   ensureWatched();
+  if (!request.blocking) standAsideIfWorkersRace(lock);
   return result;
 }
 
@@ -108,9 +123,7 @@ void Scheduler::finish(Queue& queue) {
 }
 
 void Scheduler::flush() {
-  const Lock lock(mutex_);
-  ensureWatched();
-  if (nap_ > kShortestNap) hurry();
+  if (nap_.load(std::memory_order_relaxed) > kShortestNap) startNow();
 }
 
 void Scheduler::startNow() {
@@ -141,6 +154,16 @@ void Scheduler::retireFromDevice(Command& command) noexcept {
   const Lock lock(mutex_);
   retire(command);
   hurry();
+}
+
+// Enqueueing beside a worker that runs tiny commands passes the same cache lines back and forth, which is several times
+// slower than taking turns. So the enqueuer stands aside while the worker catches up.
+void Scheduler::standAsideIfWorkersRace(Lock& lock) {
+  if (workerRuns_ < kRunsPerLook) return;
+  const uint64_t now = device::steadyNanoseconds();
+  const bool racing = now - std::exchange(lastLook_, now) < std::exchange(workerRuns_, 0) * kTinyCommand.count();
+  lock.unlock();
+  if (racing) spinFor(kTurn);
 }
 
 void Scheduler::insert(Command& command) {
@@ -175,6 +198,7 @@ void Scheduler::run(Command& command, Lock& lock) {
   ready_.remove(command);
   running_.pushBack(command);
   command.arrival_ = 0;
+  prefetchCommand(command.queueLinks_.next);
   if (command.result_ == CL_COMPLETE) advance(command, CL_RUNNING);
   if (std::unique_ptr<Channel>& idle = command.queue().device().idleChannels_) {
     command.channel_ = std::move(idle);
@@ -293,7 +317,7 @@ void Scheduler::ensureWatched() {
 void Scheduler::hurry() {
   if (ready_.empty()) return;
   ensureWatched();
-  if (std::exchange(nap_, 0ns) != 0ns) watcherBell_.ring();
+  if (nap_.exchange(0ns) != 0ns) watcherBell_.ring();
 }
 
 void Scheduler::work() {
@@ -308,7 +332,7 @@ void Scheduler::work() {
     const bool foundWork = watch(lock);
     watched_ = false;
     if (!foundWork) continue;
-    while (!ready_.empty()) run(*ready_.front(), lock);
+    for (; !ready_.empty(); ++workerRuns_) run(*ready_.front(), lock);
     if (!watched_) watched_ = watcherCalled_ = true;
   }
 }
@@ -326,7 +350,7 @@ bool Scheduler::watch(Lock& lock) {
     }
     nap_ = nextNap;
     watcherBell_.wait(lock, nextNap);
-    const bool hurried = std::exchange(nap_, 0ns) == 0ns;
+    const bool hurried = nap_.exchange(0ns) == 0ns;
     nextNap = hurried ? kShortestNap : std::min(2 * nextNap, kLongestNap);
     quietNaps = arrivals_ == seen ? quietNaps + 1 : 0;
   }

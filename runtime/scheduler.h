@@ -1,7 +1,6 @@
 #pragma once
 
-#include <pthread.h>
-
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <vector>
@@ -44,11 +43,15 @@ class Scheduler {
   /// Spins briefly before it sleeps: the lock is held for far less time than a sleep takes.
   class Mutex {
    public:
-    void lock() { pthread_mutex_lock(&mutex_); }
-    void unlock() { pthread_mutex_unlock(&mutex_); }
+    void lock() {
+      if (!mutex_.try_lock()) lockSlowly();
+    }
+    void unlock() { mutex_.unlock(); }
 
    private:
-    pthread_mutex_t mutex_ = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    void lockSlowly();
+
+    std::mutex mutex_;
   };
   using Lock = std::unique_lock<Mutex>;
   using CommandList = IntrusiveList<Command, &Command::schedulerLinks_>;
@@ -74,6 +77,7 @@ class Scheduler {
   void hurry();
   void work();
   bool watch(Lock& lock);
+  void standAsideIfWorkersRace(Lock& lock);
   void restartInChild();
 
   Mutex mutex_;
@@ -85,7 +89,9 @@ class Scheduler {
   unsigned idleWorkers_ = 0;
   bool watched_ = false;  ///< A worker is the watcher, or has been called to be.
   bool watcherCalled_ = false;
-  std::chrono::nanoseconds nap_{0};  ///< Of the watcher, and zero while it is awake.
+  std::atomic<std::chrono::nanoseconds> nap_{};  ///< Of the watcher, and zero while it is awake.
+  uint64_t workerRuns_ = 0;                      ///< Commands that workers have run since the time `lastLook_`.
+  uint64_t lastLook_ = 0;
   device::Bell idleBell_;
   device::Bell watcherBell_;
 };
