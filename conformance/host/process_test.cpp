@@ -7,6 +7,7 @@
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 
 #include "conformance/api/waiting.h"
 #include "conformance/host/resources.h"
@@ -65,20 +66,23 @@ TEST_CASE("No thread starts before there is work for it") { expectChildPasses("c
 TEST_CASE("An idle driver's threads sleep") {
   const Session cl;
   REQUIRE(exercise(cl));
-  const auto wakeUps = [] {
+  const auto runTime = [] {
     size_t count = 0;
     for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-      if (!readFile(task.path() / "comm").starts_with("moorea")) continue;
-      count += statusFigure("voluntary_ctxt_switches", task.path()) +
-               statusFigure("nonvoluntary_ctxt_switches", task.path()) +
-               (readFile(task.path() / "status").find("(sleeping)") == std::string::npos ? std::clock() : 0);
+      // Nanoseconds on a core. A thread that has just ended gives nothing.
+      std::string name;
+      size_t nanoseconds = 0;
+      std::ifstream(task.path() / "comm") >> name;
+      std::ifstream(task.path() / "schedstat") >> nanoseconds;
+      if (name.starts_with("moorea")) count += nanoseconds;
     }
     return count;
   };
+  REQUIRE(runTime() > 0);
   CHECK(eventually([&] {
-    const size_t before = wakeUps();
+    const size_t before = runTime();
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    return wakeUps() == before;
+    return runTime() == before;
   }));
 }
 
@@ -186,6 +190,20 @@ TEST_CASE("child: no memory", "[.]") {
 TEST_CASE("Running out of memory is an error code") {
   if (kSanitized) return skip("Sanitizers need more memory than the limit leaves.");
   expectChildPasses("child: no memory");
+}
+
+TEST_CASE("A large buffer takes memory only while it is in use") {
+  constexpr size_t kKibibytes = 128 << 10;
+  const Session cl;
+  const size_t before = statusFigure("VmRSS");
+  Memory large = cl.buffer(kKibibytes << 10);
+  const int value = 1;
+  ok(clEnqueueWriteBuffer(cl.queue, large, CL_TRUE, 0, sizeof value, &value, 0, nullptr, nullptr));
+  CHECK(statusFigure("VmRSS") < before + kKibibytes / 2);
+  ok(clEnqueueFillBuffer(cl.queue, large, &value, sizeof value, 0, kKibibytes << 10, 0, nullptr, nullptr));
+  ok(clFinish(cl.queue));
+  large.reset();
+  CHECK(eventually([&] { return statusFigure("VmRSS") < before + kKibibytes / 2; }));
 }
 
 TEST_CASE("child: failing call", "[.]") {

@@ -16,8 +16,8 @@ inline size_t threadCount() { return entriesIn("/proc/self/task"); }
 inline size_t descriptorCount() { return entriesIn("/proc/self/fd"); }
 
 /// A figure such as "VmRSS", in the unit of the status file.
-inline size_t statusFigure(const std::string& name, const std::string& task = "/proc/self") {
-  const std::string status = readFile(task + "/status");
+inline size_t statusFigure(const std::string& name) {
+  const std::string status = readFile("/proc/self/status");
   return std::stoull(status.substr(status.find('\n' + name + ':') + name.size() + 2));
 }
 

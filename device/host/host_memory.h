@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "device/host/spare_mappings.h"
+
 namespace moorea::device {
 
 /// Uninitialised memory, aligned to kAllocationAlignment. Large blocks commit lazily and use huge pages.
@@ -21,8 +23,7 @@ class HostMemory {
  private:
   std::byte* data_ = nullptr;
   size_t size_ = 0;
-  void* mapping_ = nullptr;  ///< Null for a block from the heap.
-  size_t mappingSize_ = 0;
+  MappedRange mapping_;  ///< Empty for a block from the heap.
 };
 
 }  // namespace moorea::device
