@@ -1,0 +1,26 @@
+# The engine reads registers as whatever type an instruction says, and must round exactly where the instruction does.
+set(engine_options -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno)
+
+add_library(moorea_engine STATIC
+  address_space.cpp engine_device.cpp kernel.cpp
+  isa/decoder.cpp isa/lane_patterns.cpp isa/mnemonics.cpp
+  rows/atomic_rows.cpp rows/control_rows.cpp rows/row_table.cpp rows/scalar_rows.cpp
+  run/launch.cpp run/services.cpp run/worker.cpp
+  translate/builder.cpp translate/discovery.cpp translate/expand_memory.cpp translate/expand_scalar.cpp
+  translate/emitter.cpp translate/expand_vector.cpp translate/optimizer.cpp translate/program.cpp)
+target_compile_options(moorea_engine PRIVATE ${engine_options})
+target_link_libraries(moorea_engine PUBLIC moorea_host)
+
+# The rows that work on lanes are built for each device::SimdLevel. They are always optimised, since each handler has
+# to be one function.
+set(simd_level 0)
+foreach(architecture x86-64 x86-64-v3 x86-64-v4)
+  add_library(moorea_engine_simd${simd_level} OBJECT
+    simd/comparison_rows.cpp simd/conversion_rows.cpp simd/cross_lane_rows.cpp simd/float_rows.cpp
+    simd/integer_rows.cpp simd/media_rows.cpp simd/memory_rows.cpp simd/transcendental_rows.cpp)
+  target_compile_definitions(moorea_engine_simd${simd_level} PRIVATE MOOREA_SIMD_LEVEL=${simd_level})
+  target_compile_options(moorea_engine_simd${simd_level} PRIVATE
+    ${engine_options} -O2 -march=${architecture} -mprefer-vector-width=512 -mno-vzeroupper -fno-slp-vectorize -Wno-psabi)
+  target_sources(moorea_engine PRIVATE $<TARGET_OBJECTS:moorea_engine_simd${simd_level}>)
+  math(EXPR simd_level "${simd_level} + 1")
+endforeach()

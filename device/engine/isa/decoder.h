@@ -1,0 +1,11 @@
+#pragma once
+
+#include "device/abi/bytes.h"
+#include "device/engine/isa/instruction.h"
+
+namespace moorea::engine {
+
+/// Decodes the instruction that `bytes` starts with. What is unknown or cut short comes back without a mnemonic.
+Instruction decode(ByteView bytes);
+
+}  // namespace moorea::engine

@@ -1,0 +1,34 @@
+#include "device/engine/kernel.h"
+
+#include <atomic>
+
+namespace moorea::engine {
+namespace {
+
+/// What 13 bits of kilobytes per wave allow.
+constexpr u32 kMostPrivateBytes = 8191 * 1024 / kLanes;
+constexpr u32 kDynamicStackBytes = 16384;
+
+u64 nextSerial() {
+  static std::atomic<u64> count{0};
+  return ++count;
+}
+
+}  // namespace
+
+Kernel::Kernel(const RowTable& rows, const Code& code, u64 offset, std::string kernelName)
+    : rows(rows), name(std::move(kernelName)), serial(nextSerial()), descriptorAddress(code.addressOf(offset)) {
+  require(fitsWithin(offset, sizeof descriptor, code.image.size()), CL_INVALID_BINARY, "the descriptor of kernel ",
+          name, " is outside its code object");
+  descriptor = loadAs<KernelDescriptor>(&code.image[offset]);
+  const i64 entry = offset + descriptor.entryOffset;
+  require(code.isText(entry), CL_INVALID_BINARY, "kernel ", name, " starts outside its code");
+  require(descriptor.privateBytes <= kMostPrivateBytes, CL_INVALID_BINARY, "kernel ", name, " needs ",
+          descriptor.privateBytes, " bytes of private memory, and a work-item can have ", kMostPrivateBytes);
+  privateBytes = alignUp(descriptor.privateBytes + (descriptor.hasDynamicStack() ? kDynamicStackBytes : 0), 16);
+  program = translate(
+      rows, code,
+      {static_cast<CodeOffset>(entry), descriptor.mode(), descriptor.vectorRegisters(), descriptor.idDimensions()});
+}
+
+}  // namespace moorea::engine

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "device/engine/rows/row.h"
+#include "device/host/machine.h"
+
+namespace moorea::engine {
+
+/// All rows, with those that work on lanes in the build for one SIMD level.
+class RowTable {
+ public:
+  explicit RowTable(device::SimdLevel level);
+
+  /// Null if there is no such row.
+  const Row* find(std::string_view name) const;
+
+  /// Runs a wave until it stops.
+  void resume(Wave& wave) const { resume_(wave); }
+
+ private:
+  std::unordered_map<std::string_view, const Row*> rows_;
+  void (*resume_)(Wave&) = nullptr;
+};
+
+/// The table for this processor.
+const RowTable& hostRows();
+
+}  // namespace moorea::engine

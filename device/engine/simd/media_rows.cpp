@@ -1,0 +1,84 @@
+// Instructions for video and cube maps.
+#include "device/engine/simd/floats.h"
+
+namespace moorea::engine {
+namespace {
+
+MOOREA_INLINE U32 distance(U32 a, U32 b) { return max(a, b) - min(a, b); }
+
+/// The sum of absolute differences of bytes. When masked, a zero in the reference counts for nothing.
+template <bool Masked>
+MOOREA_INLINE U32 byteDistances(U32 bytes, U32 reference) {
+  U32 sum = 0;
+  for (u32 shift = 0; shift < 32; shift += 8) {
+    const U32 wanted = reference >> shift & 0xff;
+    const U32 part = distance(bytes >> shift & 0xff, wanted);
+    sum += Masked ? select(wanted == 0, U32(0), part) : part;
+  }
+  return sum;
+}
+
+/// The same for the four bytes that start at byte `start` of eight.
+template <bool Masked>
+MOOREA_INLINE U32 windowDistances(Wide bytes, U32 reference, u32 start) {
+  return byteDistances<Masked>(__builtin_elementwise_fshr(bytes.high, bytes.low, U32(8 * start)), reference);
+}
+
+template <bool Masked>
+constexpr auto kPackedWindows = [](Wide bytes, U32 reference, Wide sums) {
+  const auto pair = [&](u32 start, U32 old) {
+    return ((windowDistances<Masked>(bytes, reference, start) + old) & 0xffff) |
+           (windowDistances<Masked>(bytes, reference, start + 1) + (old >> 16)) << 16;
+  };
+  return Wide{pair(0, sums.low), pair(2, sums.high)};
+};
+
+constexpr auto kWindows = [](Wide bytes, U32 reference, Words<4> sums) {
+  for (u32 start = 0; start < 4; ++start) sums.word[start] += windowDistances<true>(bytes, reference, start);
+  return sums;
+};
+
+constexpr auto kAverageBytes = [](U32 a, U32 b, U32 roundUp) {
+  return (a & b) + ((a ^ b) >> 1 & 0x7f7f'7f7f) + ((a ^ b) & roundUp & 0x0101'0101);
+};
+
+/// Chooses by the axis that a direction is closest to.
+MOOREA_INLINE F32 byMajorAxis(F32 x, F32 y, F32 z, F32 forX, F32 forY, F32 forZ) {
+  return select((abs(z) >= abs(x)) & (abs(z) >= abs(y)), forZ, select(abs(y) >= abs(x), forY, forX));
+}
+
+constexpr auto kCubeFace = [](F32 x, F32 y, F32 z) {
+  return byMajorAxis(x, y, z, select(x < 0, F32(1), 0), select(y < 0, F32(3), 2), select(z < 0, F32(5), 4));
+};
+constexpr auto kCubeS = [](F32 x, F32 y, F32 z) {
+  return byMajorAxis(x, y, z, select(x < 0, z, -z), x, select(z < 0, -x, x));
+};
+constexpr auto kCubeT = [](F32 x, F32 y, F32 z) { return byMajorAxis(x, y, z, -y, select(y < 0, -z, z), -y); };
+
+using Ternary = U32(U32, U32, U32);
+
+constexpr Row kRows[] = {
+    rare<Ternary>("v_lerp_u8", kAverageBytes),
+    rare<Ternary>("v_sad_u8", [](U32 a, U32 b, U32 c) { return byteDistances<false>(a, b) + c; }),
+    rare<Ternary>("v_sad_hi_u8", [](U32 a, U32 b, U32 c) { return (byteDistances<false>(a, b) << 16) + c; }),
+    rare<Ternary>("v_msad_u8", [](U32 a, U32 b, U32 c) { return byteDistances<true>(a, b) + c; }),
+    rare<Ternary>("v_sad_u16", [](U32 a, U32 b,
+                                  U32 c) { return distance(a & 0xffff, b & 0xffff) + distance(a >> 16, b >> 16) + c; }),
+    rare<Ternary>("v_sad_u32", [](U32 a, U32 b, U32 c) { return distance(a, b) + c; }),
+    rare<Wide(Wide, U32, Wide)>("v_qsad_pk_u16_u8", kPackedWindows<false>),
+    rare<Wide(Wide, U32, Wide)>("v_mqsad_pk_u16_u8", kPackedWindows<true>),
+    rare<Words<4>(Wide, U32, Words<4>)>("v_mqsad_u32_u8", kWindows),
+    rare<F32(F32, F32, F32)>("v_cubeid_f32", kCubeFace),
+    rare<F32(F32, F32, F32)>("v_cubesc_f32", kCubeS),
+    rare<F32(F32, F32, F32)>("v_cubetc_f32", kCubeT),
+    rare<F32(F32, F32, F32)>("v_cubema_f32", [](F32 x, F32 y, F32 z) { return 2 * byMajorAxis(x, y, z, x, y, z); }),
+};
+
+}  // namespace
+
+template <>
+Rows SimdRows<kLevel>::media() {
+  return kRows;
+}
+
+}  // namespace moorea::engine
