@@ -31,9 +31,10 @@ constexpr Flag kFlags[] = {
     {"-cl-mad-enable", kBoth, "-cl-mad-enable"},
     {"-cl-no-signed-zeros", kBoth, "-cl-no-signed-zeros"},
     {"-cl-no-signed-zeroes", kBoth, "-cl-no-signed-zeros"},  // As the 1.2 specification spells it for linking.
-    {"-cl-unsafe-math-optimizations", kBoth, "-cl-unsafe-math-optimizations", &BuildOptions::relaxedMath},
-    {"-cl-finite-math-only", kBoth, "-cl-finite-math-only"},
-    {"-cl-fast-relaxed-math", kBoth, "-cl-fast-relaxed-math", &BuildOptions::relaxedMath},
+    {"-cl-unsafe-math-optimizations", kBoth, "", &BuildOptions::relaxedMath},
+    // Applications promise finite math and then use INFINITY or isnan(). LLVM would delete such code as undefined.
+    {"-cl-finite-math-only", kBoth, ""},
+    {"-cl-fast-relaxed-math", kBoth, "-D__FAST_RELAXED_MATH__", &BuildOptions::relaxedMath},
     {"-cl-kernel-arg-info", kBoth, ""},
     {"-w", kCompile, "-w"},
     {"-g", kBoth, "-debug-info-kind=line-tables-only"},
@@ -93,6 +94,7 @@ class Parser {
     }
     require(options_.createLibrary || std::ranges::count(words_, "-enable-link-options") == 0, failure_,
             "-enable-link-options needs -create-library");
+    options_.flushDenormals |= options_.relaxedMath;
     return std::move(options_);
   }
 

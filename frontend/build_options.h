@@ -9,7 +9,7 @@ namespace moorea {
 /// An application's option string, understood.
 struct BuildOptions {
   bool optimize = true;
-  bool flushDenormals = false;    ///< -cl-denorms-are-zero
+  bool flushDenormals = false;    ///< -cl-denorms-are-zero, which relaxed math includes
   bool relaxedMath = false;       ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations
   bool correctlyRounded = false;  ///< -cl-fp32-correctly-rounded-divide-sqrt
   bool remarks = false;           ///< -moorea-remarks: say in the log what the optimiser could not do, and why.

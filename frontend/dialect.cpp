@@ -16,7 +16,7 @@ void add(Arguments& arguments, std::initializer_list<std::string> more) { argume
 
 void addTarget(Arguments& arguments, const Target& target) {
   if (target.architecture == Architecture::Cpu) {
-    // The portable builtin library was made for this triple, and Clang's x86 calling convention does not match it.
+    // Unlike x86's, this triple keeps address spaces and passes vectors as they are. The backend retargets the result.
     add(arguments, {"-triple", "nvptx64-unknown-unknown", "-U__NVPTX__", "-U__PTX__"});
     return;
   }
@@ -53,8 +53,11 @@ std::vector<std::string> clangArgumentsFor(const Target& target, const BuildOpti
   addFeatures(arguments, target, version);
   add(arguments, {"-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-nostdsysteminc", "-nobuiltininc"});
   // Backends run the passes, and want the alias information and lifetimes that Clang gives only when optimising.
-  add(arguments, {"-O2", "-disable-llvm-passes", "-ffp-contract=on", "-fno-ident", "-dwarf-version=5"});
-  add(arguments, {"-ferror-limit", "20"});
+  add(arguments, {"-O2", "-disable-llvm-passes", "-fno-ident", "-dwarf-version=5"});
+  add(arguments, {options.relaxedMath ? "-ffp-contract=fast" : "-ffp-contract=on"});
+  if (options.relaxedMath) add(arguments, {"-cl-unsafe-math-optimizations"});
+  // Passing a variable that was never set, and is never used, must not make the whole call undefined.
+  add(arguments, {"-no-enable-noundef-analysis", "-ferror-limit", "20"});
   // Kernels in use were written when these were warnings.
   add(arguments, {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
                   "-Wno-error=return-mismatch"});

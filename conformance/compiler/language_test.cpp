@@ -83,6 +83,18 @@ TEST_CASE("What kernels in use do is accepted") {
   for (const char* options : {"", "-cl-opt-disable", "-g", "-cl-std=CL3.0"}) expectResult(cl, source, options, 113);
 }
 
+TEST_CASE("Infinities under relaxed math, and unset variables that go unused, harm nothing") {
+  Session cl;
+  const std::string source = R"(
+    float least(float a, float b, int unused) { return a < b ? a : b; }
+    kernel void k(global int* out) {
+      int unset;
+      float nan = as_float(*out + 0x7fc00000);
+      *out = least(INFINITY, *out + 5, unset) + 10 * isnan(nan) + 100 * clamp(*out + 2.0f, -INFINITY, INFINITY);
+    })";
+  expectResult(cl, source, "-cl-fast-relaxed-math -Werror", 215);
+}
+
 TEST_CASE("A program's own function may have a builtin's C name") {
   Session cl;
   expectResult(cl, storing("strlen(2) + sinf(1)", "int strlen(int x) { return x; } int sinf(int x) { return 10 * x; }"),
