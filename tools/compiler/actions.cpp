@@ -116,7 +116,8 @@ class Build {
     require(general && general->target.architecture == Architecture::Cpu, CL_INVALID_BINARY,
             "only code for the CPU can be specialised");
     info() = std::move(*general);
-    finish(specializeCpuCode(context_, request_.specialization, info(), log_));
+    finish(specializeCpuCode(context_, request_.specialization, info(), log_,
+                             request_.wantsListings ? &reply_.listings : nullptr));
   }
 
   void keepAsBitcode(const llvm::Module& module, cl_program_binary_type type) {
