@@ -4,4 +4,4 @@ add_subdirectory(engine)
 add_subdirectory(cpu)
 
 add_library(moorea_devices STATIC registry.cpp)
-target_link_libraries(moorea_devices PUBLIC moorea_cpu_device)
+target_link_libraries(moorea_devices PUBLIC moorea_cpu_device moorea_engine)

@@ -8,6 +8,7 @@
 
 #include "device/abi/environment.h"
 #include "device/cpu/cpu_device.h"
+#include "device/engine/engine_device.h"
 
 namespace moorea::device {
 namespace {
@@ -21,7 +22,7 @@ bool machineHasGpu() {
 }
 
 void open(std::string_view name, Discovery& found) {
-  if (auto device = name == "cpu" ? createCpuDevice() : nullptr)
+  if (auto device = name == "cpu" ? createCpuDevice() : createEngine(name))
     found.devices.push_back(std::move(device));
   else
     found.absences.push_back(concat("MOOREA_DEVICES names '", name, "', which is not a device that Moorea has"));
