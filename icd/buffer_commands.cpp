@@ -23,8 +23,8 @@ Layout layoutOf(const Rectangle& rectangle, const Extent& extent) {
   const size_t leastSlicePitch = saturatedProduct(extent[1], rowPitch);
   const size_t slicePitch = rectangle.slicePitch != 0 ? rectangle.slicePitch : leastSlicePitch;
   require(rowPitch >= extent[0], CL_INVALID_VALUE, "row pitch ", rowPitch, " is less than the region's width");
-  require(slicePitch >= leastSlicePitch, CL_INVALID_VALUE, "slice pitch ", slicePitch, " is less than ", extent[1],
-          " rows of ", rowPitch, " bytes");
+  require(slicePitch >= leastSlicePitch && slicePitch % rowPitch == 0, CL_INVALID_VALUE, "slice pitch ", slicePitch,
+          " is not ", extent[1], " or more whole rows of ", rowPitch, " bytes");
   const size_t start = saturatedSum(saturatedSum(rectangle.origin[0], saturatedProduct(rectangle.origin[1], rowPitch)),
                                     saturatedProduct(rectangle.origin[2], slicePitch));
   const Layout layout{start, rowPitch, slicePitch};

@@ -32,7 +32,8 @@ ImageRegion regionOf(Image& image, const size_t* origin, const size_t* region) {
 Layout hostLayout(const ImageShape& shape, const Extent& extent, size_t rowPitch, size_t slicePitch) {
   if (rowPitch == 0) rowPitch = extent[0];
   const size_t leastSlicePitch = saturatedProduct(rowPitch, extent[1]);
-  if (slicePitch == 0 || !shape.hasSlices()) slicePitch = leastSlicePitch;
+  require(slicePitch == 0 || shape.hasSlices(), CL_INVALID_VALUE, "a 1D or 2D image takes no slice pitch");
+  if (slicePitch == 0) slicePitch = leastSlicePitch;
   const Layout layout{0, rowPitch, slicePitch};
   require(rowPitch >= extent[0] && slicePitch >= leastSlicePitch && endOf(layout, extent) <= PTRDIFF_MAX,
           CL_INVALID_VALUE, "pitches of ", rowPitch, " and ", slicePitch, " bytes do not suit the region");

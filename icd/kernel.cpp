@@ -48,7 +48,8 @@ struct Setting {
   template <class Object>
   Object& object(cl_int code) const {
     Object* found = tryResolve<Object>(handle<typename Object::ApiType>());
-    check(found && &found->context() == &kernel.context(), code, "is given no such object of the kernel's context");
+    check(found, code, "is not given a valid object of its kind");
+    check(&found->context() == &kernel.context(), CL_INVALID_CONTEXT, "is given an object of another context");
     return *found;
   }
 };
@@ -74,9 +75,8 @@ void setBuffer(const Setting& setting) {
 }
 
 void setImage(const Setting& setting, const ArgumentInfo& info) {
-  setting.check(setting.value, CL_INVALID_ARG_VALUE, "is given no value");
   Memory& image = setting.object<Memory>(CL_INVALID_MEM_OBJECT);
-  // A typedef hides the type.
+  // Another toolchain's code object may not name the type.
   const cl_mem_object_type type = imageTypeNamed(info.typeName);
   setting.check(!image.isBuffer() && (type == 0 || type == image.type()), CL_INVALID_MEM_OBJECT,
                 "is given another type of memory object");
@@ -101,7 +101,6 @@ void setImage(const Setting& setting, const ArgumentInfo& info) {
     case Kind::Buffer: return setBuffer(setting);
     case Kind::Image: return setImage(setting, info);
     case Kind::Sampler: {
-      setting.check(setting.value, CL_INVALID_ARG_VALUE, "is given no value");
       const uint64_t literal = setting.object<Sampler>(CL_INVALID_SAMPLER).mode().literal();
       return setting.kernel.setValue(setting.index, &literal);
     }
