@@ -92,7 +92,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t capacity, void*
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t capacity, void* value, size_t* sizeOut) {
   return guard(event, [&] {
     const Command* command = resolve<Event>(event).asCommand();
-    require(command && command->profiled(), CL_PROFILING_INFO_NOT_AVAILABLE,
+    require(command && command->queue().profiles(), CL_PROFILING_INFO_NOT_AVAILABLE,
             "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE");
     require(command->status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
     queryTime(command->times(), name, {capacity, value, sizeOut});

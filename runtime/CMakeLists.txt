@@ -21,6 +21,7 @@ add_library(moorea_runtime STATIC
   scheduler.cpp
   specializer.cpp
   storage.cpp
+  timeline.cpp
   transfers.cpp)
 target_link_libraries(moorea_runtime PUBLIC moorea_devices moorea_compiler_client moorea_printf moorea_host)
 

@@ -5,12 +5,13 @@
 #include "device/host/machine.h"
 #include "runtime/queue.h"
 #include "runtime/scheduler.h"
+#include "runtime/timeline.h"
 
 namespace moorea::runtime {
 
 Command::Command(Queue& queue, cl_command_type type)
-    : Event(queue.context(), type, CL_QUEUED), queue_(queue), profiled_(queue.profiles()) {
-  if (profiled_) times_.queued = device::steadyNanoseconds();
+    : Event(queue.context(), type, CL_QUEUED), queue_(queue), timed_(queue.profiles() || timelineIsOn()) {
+  if (timed_) times_.queued = device::steadyNanoseconds();
 }
 
 Command::~Command() = default;
@@ -31,7 +32,7 @@ bool Command::execute() noexcept {
 bool Command::submitAndListen() {
   if (!channel_) channel_ = std::make_unique<Channel>(Channel{queue_->device().backend().openStream()});
   device::Stream& stream = *channel_->stream;
-  if (profiled_) {
+  if (timed_) {
     times_.submitted = device::steadyNanoseconds();
     stream.startTiming();
   }
@@ -55,6 +56,7 @@ bool Command::submitAndListen() {
 void Command::record(const device::Outcome& outcome) noexcept {
   times_.started = std::max(outcome.start, times_.submitted);
   times_.ended = std::max(outcome.end, times_.started);
+  if (timed_ && timelineIsOn()) addToTimeline(*this, *channel_);
   if (outcome.status != CL_SUCCESS) recordFailure({outcome.status, outcome.reason.c_str()});
 }
 
@@ -73,7 +75,7 @@ void Command::concludeSafely() noexcept {
 }
 
 Ref<Command> makeEmptyCommand(Queue& queue, cl_command_type type) {
-  return makeCommand(queue, type, [](device::Stream&) {});
+  return makeCommand(queue, type, {}, [](device::Stream&) {});
 }
 
 }  // namespace moorea::runtime

@@ -87,9 +87,15 @@ class Command : public Event {
   ~Command() override;
 
   Queue& queue() const { return *queue_; }
-  bool profiled() const { return profiled_; }
   /// Complete once the command is.
   const Times& times() const { return times_; }
+
+  /// For the timeline. Either may be empty.
+  struct Description {
+    std::string name;
+    std::string size;
+  };
+  virtual Description describe() const { return {}; }
 
  protected:
   Command(Queue& queue, cl_command_type type);
@@ -121,7 +127,7 @@ class Command : public Event {
   std::unique_ptr<Channel> channel_;
   Times times_;
   cl_int result_ = CL_COMPLETE;
-  bool profiled_;
+  bool timed_;
   bool followsAllEarlier_ = false;  ///< Waits until it is the oldest unfinished command of its queue.
   bool visible_ = false;            ///< The application has its event.
   bool abandoned_ = false;          ///< It was running when the process forked, and this is the child.
@@ -134,18 +140,23 @@ inline Command* Event::asCommand() { return type_ == CL_COMMAND_USER ? nullptr :
 template <class Work>
 class CallableCommand final : public Command {
  public:
-  CallableCommand(Queue& queue, cl_command_type type, Work work) : Command(queue, type), work_(std::move(work)) {}
+  CallableCommand(Queue& queue, cl_command_type type, size_t bytes, Work work)
+      : Command(queue, type), bytes_(bytes), work_(std::move(work)) {}
+
+  Description describe() const override { return {"", concat(bytes_, " bytes")}; }
 
  private:
   void submit(Channel& channel) override { (*work_)(*channel.stream); }
   void conclude() override { work_.reset(); }
 
+  size_t bytes_;
   std::optional<Work> work_;
 };
 
+/// `extent` is that of the bytes which the command is about.
 template <class Work>
-Ref<Command> makeCommand(Queue& queue, cl_command_type type, Work work) {
-  return make<CallableCommand<Work>>(queue, type, std::move(work));
+Ref<Command> makeCommand(Queue& queue, cl_command_type type, const device::Extent& extent, Work work) {
+  return make<CallableCommand<Work>>(queue, type, extent[0] * extent[1] * extent[2], std::move(work));
 }
 
 /// A command that only takes its place in the order.

@@ -79,6 +79,15 @@ class Launch final : public Command {
       : Command(queue, type), kernel_(kernel), grid_(grid), globalOffset_(globalOffset), footprint_(footprint) {}
   ~Launch() override { releaseMemory(); }
 
+  Description describe() const override {
+    const auto text = [&](const auto& sizes) {
+      std::string joined = concat(sizes[0]);
+      for (size_t dimension = 1; dimension < grid_.dimensions; ++dimension) joined += concat('x', sizes[dimension]);
+      return joined;
+    };
+    return {kernel_->info().name, concat(text(grid_.items), " work-items in groups of ", text(grid_.groupSize))};
+  }
+
   void packExplicit(const Kernel& kernel) {
     const KernelInfo& info = kernel_->info();
     const std::span<const Kernel::Argument> arguments = kernel.arguments();

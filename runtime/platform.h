@@ -17,6 +17,7 @@ struct Channel {
   std::unique_ptr<device::Stream> stream;
   std::unique_ptr<device::Allocation> printfBuffer;  ///< Made when first needed.
   Bytes kernarg;
+  uint32_t timelineTrack = 0;
   std::unique_ptr<Channel> nextIdle;
 };
 

@@ -44,21 +44,21 @@ void acquireMapped(const Memory& memory, const Mapping& mapping, Access access) 
 
 Ref<Command> makeRead(Queue& queue, cl_command_type type, device::Strided<std::byte*> to, const MemoryBlock& from,
                       const Extent& extent) {
-  return makeCommand(queue, type, [to, from = DeviceBlock(queue, from), extent](device::Stream& stream) {
+  return makeCommand(queue, type, extent, [to, from = DeviceBlock(queue, from), extent](device::Stream& stream) {
     stream.read(to, from.toRead(extent), extent);
   });
 }
 
 Ref<Command> makeWrite(Queue& queue, cl_command_type type, const MemoryBlock& to,
                        device::Strided<const std::byte*> from, const Extent& extent) {
-  return makeCommand(queue, type, [to = DeviceBlock(queue, to), from, extent](device::Stream& stream) {
+  return makeCommand(queue, type, extent, [to = DeviceBlock(queue, to), from, extent](device::Stream& stream) {
     stream.write(to.toWrite(extent), from, extent);
   });
 }
 
 Ref<Command> makeCopy(Queue& queue, cl_command_type type, const MemoryBlock& to, const MemoryBlock& from,
                       const Extent& extent) {
-  return makeCommand(queue, type,
+  return makeCommand(queue, type, extent,
                      [to = DeviceBlock(queue, to), from = DeviceBlock(queue, from), extent](device::Stream& stream) {
                        const device::Strided<Address> source = from.toRead(extent);
                        stream.copy(to.toWrite(extent), source, extent);
@@ -69,34 +69,37 @@ Ref<Command> makeFill(Queue& queue, cl_command_type type, const MemoryBlock& to,
                       const Extent& extent) {
   std::array<std::byte, kMaxPatternBytes> kept{};
   std::ranges::copy(pattern, kept.begin());
-  return makeCommand(queue, type,
+  return makeCommand(queue, type, extent,
                      [to = DeviceBlock(queue, to), kept, size = pattern.size(), extent](device::Stream& stream) {
                        stream.fill(to.toWrite(extent), {kept.data(), size}, extent);
                      });
 }
 
 Ref<Command> makeMap(Queue& queue, cl_command_type type, Memory& memory, const Mapping& mapping) {
-  return makeCommand(queue, type, [memory = Ref(memory), mapping](device::Stream&) {
+  return makeCommand(queue, type, mapping.extent, [memory = Ref(memory), mapping](device::Stream&) {
     if (!(mapping.flags & CL_MAP_WRITE_INVALIDATE_REGION)) acquireMapped(*memory, mapping, Access::Read);
   });
 }
 
 Ref<Command> makeUnmap(Queue& queue, Memory& memory, const Mapping& mapping) {
-  return makeCommand(queue, CL_COMMAND_UNMAP_MEM_OBJECT, [memory = Ref(memory), mapping](device::Stream&) {
-    if (mapping.flags != CL_MAP_READ) acquireMapped(*memory, mapping, Access::Overwrite);
-  });
+  return makeCommand(queue, CL_COMMAND_UNMAP_MEM_OBJECT, mapping.extent,
+                     [memory = Ref(memory), mapping](device::Stream&) {
+                       if (mapping.flags != CL_MAP_READ) acquireMapped(*memory, mapping, Access::Overwrite);
+                     });
 }
 
 Ref<Command> makeMigration(Queue& queue, std::vector<Ref<Memory>> objects, cl_mem_migration_flags flags) {
   const bool toHost = flags & CL_MIGRATE_MEM_OBJECT_HOST;
   const Access access = flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? Access::Overwrite : Access::Read;
+  size_t bytes = 0;
   for (const Ref<Memory>& memory : objects) {
+    bytes += memory->size();
     if (toHost)
       memory->host();
     else
       memory->address(queue.slot());
   }
-  return makeCommand(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS,
+  return makeCommand(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, {bytes, 1, 1},
                      [objects = std::move(objects), toHost, access, slot = queue.slot()](device::Stream&) {
                        for (const Ref<Memory>& memory : objects) {
                          if (toHost)

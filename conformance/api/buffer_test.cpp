@@ -9,7 +9,7 @@ namespace {
 
 using Triple = std::array<size_t, 3>;
 
-constexpr std::string_view kAdd = "kernel void k(global int* data, int n) { data[get_global_id(0)] += n; }";
+constexpr const char* kAdd = "kernel void k(global int* data, int n) { data[get_global_id(0)] += n; }";
 
 std::vector<int> counting(size_t count, int first = 0) {
   return tabulate<int>(count, [=](size_t i) { return first + i; });
@@ -125,7 +125,10 @@ TEST_CASE("All devices of a context work on one buffer, in turn and side by side
   cl.context = Context(create(clCreateContext, nullptr, all.size(), all.data(), nullptr, nullptr));
   std::vector<Queue> queues;
   for (cl_device_id device : all) queues.emplace_back(create(clCreateCommandQueue, cl.context, device, 0));
-  const Kernel kernel = cl.kernel(kAdd);
+  const char* source = kAdd;
+  const Program program(create(clCreateProgramWithSource, cl.context, 1, &source, nullptr));
+  ok(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+  const Kernel kernel = cl.kernel(program);
 
   for (const cl_mem_flags flags : {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR}) {
     const size_t count = 32 * all.size();

@@ -206,6 +206,19 @@ TEST_CASE("A large buffer takes memory only while it is in use") {
   CHECK(eventually([&] { return statusFigure("VmRSS") < before + kKibibytes / 2; }));
 }
 
+TEST_CASE("child: some work", "[.]") { CHECK(exercise(Session())); }
+
+TEST_CASE("Processes append their commands to one timeline") {
+  const Scratch folder;
+  for (int run = 0; run < 2; ++run) expectChildPasses("child: some work", {"MOOREA_TIMELINE=" + folder.path("t.json")});
+  const std::string summarize = R"(
+import json, sys
+events = json.loads(open(sys.argv[1]).read().rstrip(",\n") + "]")
+print([(e["name"], e["args"]["size"].split(" in ")[0], e["dur"] > 0) for e in events if e["ph"] == "X"]))";
+  const std::string once = "('k', '262144 work-items', True), ('read buffer', '1048576 bytes', True)";
+  CHECK(outputOf({"python3", "-c", summarize, folder.path("t.json")}) == "[" + once + ", " + once + "]\n");
+}
+
 TEST_CASE("child: failing call", "[.]") {
   const Session cl;
   CHECK(statusOf(clCreateBuffer, cl.context, 0, 0, nullptr) == CL_INVALID_BUFFER_SIZE);
