@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -14,6 +13,7 @@
 
 #include <mutex>
 
+#include "codegen/codegen_passes.h"
 #include "device/abi/byte_io.h"
 #include "device/abi/error.h"
 
@@ -59,7 +59,7 @@ llvm::SmallVector<char, 0> emit(llvm::Module& module, llvm::TargetMachine& machi
   llvm::raw_svector_ostream stream(output);
   llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();
-  llvm::legacy::PassManager passes;
+  CodegenPasses passes;
   passes.add(new llvm::TargetLibraryInfoWrapperPass(library));
   require(!machine.addPassesToEmitFile(passes, stream, nullptr, type), CL_BUILD_PROGRAM_FAILURE,
           "LLVM cannot emit code for this target");

@@ -27,41 +27,46 @@ llvm::SetVector<const llvm::Value*> reachedFrom(const llvm::Function& kernel) {
 }
 
 // The pieces of a variable that has been split, and its inlined copies, add up under its name.
-void add(std::vector<Variable>& variables, llvm::StringRef name, uint64_t bytes) {
-  const std::string plain = name.empty() ? "(temporary)" : name.split('.').first.str();
-  const auto known = std::ranges::find(variables, plain, &Variable::name);
+void add(std::vector<Variable>& variables, const std::string& name, uint64_t bytes) {
+  const auto known = std::ranges::find(variables, name, &Variable::name);
   if (known == variables.end())
-    variables.push_back({plain, bytes});
+    variables.push_back({name, bytes});
   else
     known->bytes += bytes;
 }
 
-template <class Visit>
-void visitKernels(const CodegenJob& job, Visit visit) {
+void noteVariables(const CodegenJob& job, unsigned space, std::vector<Variable> KernelInspection::* list) {
   if (!job.inspection) return;
   for (const KernelInfo& kernel : job.info.kernels)
-    for (const llvm::Value* value : reachedFrom(*job.module.getFunction(kernel.name)))
-      visit(job.inspection->kernels[kernel.name], *value);
+    for (const llvm::Value* value : reachedFrom(*job.module.getFunction(kernel.name))) {
+      const std::optional<uint64_t> bytes = sizeOfVariable(*value, job.module.getDataLayout());
+      if (bytes && !value->use_empty() && value->getType()->getPointerAddressSpace() == space)
+        add(job.inspection->kernels[kernel.name].*list, nameOfVariable(*value), *bytes);
+    }
 }
 
 }  // namespace
 
-void noteLocalVariables(const CodegenJob& job) {
-  visitKernels(job, [&](KernelInspection& kernel, const llvm::Value& value) {
-    // Clang names them KERNEL.VARIABLE.
-    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
-    if (variable && variable->getAddressSpace() == space::kLocal)
-      add(kernel.localVariables, variable->getName().split('.').second,
-          job.module.getDataLayout().getTypeAllocSize(variable->getValueType()));
-  });
+std::optional<uint64_t> sizeOfVariable(const llvm::Value& value, const llvm::DataLayout& layout) {
+  if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&value); variable && variable->isStaticAlloca())
+    return *variable->getAllocationSize(layout);
+  if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value); variable && !variable->isDeclaration())
+    return layout.getTypeAllocSize(variable->getValueType());
+  return std::nullopt;
 }
 
+std::string nameOfVariable(const llvm::Value& variable) {
+  // Passes add suffixes such as .sroa.1, and Clang names a kernel's local and constant variables KERNEL.VARIABLE.
+  const auto [first, rest] = variable.getName().split('.');
+  const bool hasPrefix = llvm::isa<llvm::GlobalVariable>(variable) && !rest.empty();
+  const llvm::StringRef name = hasPrefix ? rest.split('.').first : first;
+  return name.empty() ? "(temporary)" : name.str();
+}
+
+void noteLocalVariables(const CodegenJob& job) { noteVariables(job, space::kLocal, &KernelInspection::localVariables); }
+
 void notePrivateVariables(const CodegenJob& job) {
-  visitKernels(job, [&](KernelInspection& kernel, const llvm::Value& value) {
-    const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&value);
-    if (variable && variable->isStaticAlloca() && !variable->use_empty())
-      add(kernel.privateVariables, variable->getName(), *variable->getAllocationSize(job.module.getDataLayout()));
-  });
+  noteVariables(job, job.module.getDataLayout().getAllocaAddrSpace(), &KernelInspection::privateVariables);
 }
 
 void noteCodeSizes(const Binary& binary, Inspection& inspection) {

@@ -92,6 +92,14 @@ void prepareForBackend(const CodegenJob& job) {
   if (job.listings) llvm::raw_string_ostream(job.listings->unoptimized) << job.module;
 }
 
+void inlineEverything(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || isKernel(function)) continue;
+    allowInlining(function);
+    function.addFnAttr(llvm::Attribute::AlwaysInline);
+  }
+}
+
 void checkLocalMemory(const ProgramInfo& info) {
   for (const KernelInfo& kernel : info.kernels)
     if (kernel.localBytes > kLocalMemoryLimit)

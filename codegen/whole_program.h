@@ -11,6 +11,9 @@ namespace moorea {
 /// Throws if a kernel recurses or uses something undefined.
 void prepareForBackend(const CodegenJob& job);
 
+/// Marks every function but the kernels for the always-inline pass.
+void inlineEverything(llvm::Module& module);
+
 /// Throws if a kernel declares more local memory than a group may have.
 void checkLocalMemory(const ProgramInfo& info);
 std::string describeLocalExcess(std::string_view kernel, uint64_t bytes);

@@ -14,6 +14,7 @@ struct BuildOptions {
   bool correctlyRounded = false;  ///< -cl-fp32-correctly-rounded-divide-sqrt
   bool remarks = false;           ///< -moorea-remarks: say in the log what the optimiser could not do, and why.
   bool createLibrary = false;
+  bool guardAccesses = false;  ///< For the software GPU's checkers.
   unsigned languageVersion = 120;           ///< As __OPENCL_C_VERSION__ gives it.
   std::vector<std::string> clangArguments;  ///< Macros, include folders, warnings and floating-point liberties.
 };

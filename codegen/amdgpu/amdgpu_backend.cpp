@@ -5,10 +5,13 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "codegen/address_spaces.h"
+#include "codegen/amdgpu/access_guards.h"
 #include "codegen/amdgpu/hsa_metadata.h"
 #include "codegen/amdgpu/processors.h"
 #include "codegen/emission.h"
 #include "codegen/inspection.h"
+#include "codegen/line_table.h"
+#include "codegen/whole_program.h"
 #include "device/abi/byte_io.h"
 #include "device/abi/elf_file.h"
 #include "device/abi/elf_writer.h"
@@ -22,6 +25,19 @@ constexpr std::string_view kOptimizing = "default<O2>";
 // What builtins need in order to cost no more than the instructions that they stand for.
 constexpr std::string_view kMinimal =
     "always-inline,globaldce,function(sroa,instsimplify,simplifycfg),amdgpu-attributor";
+
+// These move no access and no barrier from one line to another.
+constexpr std::string_view kAfterGuards =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),infer-address-spaces),"
+    "amdgpu-attributor";
+
+void optimize(const CodegenJob& job, llvm::TargetMachine& machine) {
+  if (!job.options.guardAccesses) return runPasses(job.module, machine, job.options.optimize ? kOptimizing : kMinimal);
+  inlineEverything(job.module);
+  runPasses(job.module, machine, "always-inline,globaldce,function(mem2reg)");
+  guardAccesses(job.module, job.info);
+  runPasses(job.module, machine, kAfterGuards);
+}
 
 // Alignment allows wider accesses. A variable gets as much as its size has, which packs without gaps.
 void alignLocalVariables(llvm::Module& module) {
@@ -68,7 +84,7 @@ ComputeUnit unitOf(const Target& target) { return ComputeUnit(*createTargetMachi
 Bytes generateAmdgpuCode(const CodegenJob& job) {
   const auto machine = createTargetMachine(job.info.target);
   alignLocalVariables(job.module);
-  runPasses(job.module, *machine, job.options.optimize ? kOptimizing : kMinimal);
+  optimize(job, *machine);
   for (KernelInfo& kernel : job.info.kernels) noteReadOnlyBuffers(*job.module.getFunction(kernel.name), kernel);
 
   noteLocalVariables(job);
@@ -84,6 +100,7 @@ Bytes generateAmdgpuCode(const CodegenJob& job) {
   Bytes image = linkSharedObject(object, UndefinedSymbols::Refuse, job.log);
   const ElfFile file(image);
   for (const KernelInfo& kernel : job.info.kernels) setKernargSize(image, file, kernel);
+  if (!job.module.debug_compile_units().empty()) readLineTable(image, job.info);
   return image;
 }
 

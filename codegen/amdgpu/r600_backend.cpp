@@ -8,9 +8,9 @@
 
 #include "codegen/emission.h"
 #include "codegen/inspection.h"
+#include "codegen/whole_program.h"
 #include "device/abi/byte_io.h"
 #include "device/abi/error.h"
-#include "frontend/reflection.h"
 
 namespace moorea {
 namespace {
@@ -47,13 +47,7 @@ std::vector<Configuration> configurationsIn(const llvm::object::ObjectFile& file
 
 Bytes generateR600Code(const CodegenJob& job) {
   require(job.info.printfFormats.empty(), CL_BUILD_PROGRAM_FAILURE, job.info.target.processor, " has no printf");
-  // The processor has no calls.
-  for (llvm::Function& function : job.module) {
-    if (function.isDeclaration() || isKernel(function)) continue;
-    function.removeFnAttr(llvm::Attribute::OptimizeNone);
-    function.removeFnAttr(llvm::Attribute::NoInline);
-    function.addFnAttr(llvm::Attribute::AlwaysInline);
-  }
+  inlineEverything(job.module);  // The processor has no calls.
   const auto machine = createTargetMachine(job.info.target);
   runPasses(job.module, *machine, "default<O2>");
   noteLocalVariables(job);

@@ -189,6 +189,19 @@ TEST_CASE("Too much private memory is refused with the limit", "[gpu]") {
                 "bytes of private memory, and a work-item may have 131056");
 }
 
+TEST_CASE("A branch with two ways in keeps its value on both") {
+  Session cl;
+  const Kernel kernel = cl.kernel(R"(
+    kernel void k(global double* p) {
+      p += 3 * get_global_id(0);
+      double r = p[0], t = p[1] - r;
+      p[0] = r > t || (r == t && p[2] == 0.5) ? -t : r;
+    })");
+  const Memory data = cl.upload<double>({3, 4, 0, 2, 4, 0.5, 2, 4, 0, 1, 4, 0.5});
+  cl.run(kernel, {4}, {4}, data);
+  expectSame<double>(cl.download<double>(data), {-1, 4, 0, -2, 4, 0.5, 2, 4, 0, 1, 4, 0.5});
+}
+
 TEST_CASE("AMD builtins and inline assembly work", "[gpu]") {
   Session cl;
   const std::string sum = R"(int sum(int a) { int r; __asm("v_add_u32 %0, 5, %1" : "=v"(r) : "v"(a)); return r; })";

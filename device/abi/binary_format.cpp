@@ -80,6 +80,8 @@ std::optional<ProgramInfo> describeBinary(ByteView image) {
           CL_INVALID_BINARY, "the program binary is of an unknown type");
   if (info.target.architecture != Architecture::R600)
     for (const KernelInfo& kernel : info.kernels) checkKernel(kernel);
+  for (const LineEntry& entry : info.lines)
+    require(entry.file < info.sourceFiles.size(), CL_INVALID_BINARY, "a line is in a file that the binary does not have");
   return info;
 }
 

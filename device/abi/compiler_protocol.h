@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "device/abi/inspection.h"
+#include "device/abi/observer.h"
 #include "device/abi/program_info.h"
 
 namespace moorea {
@@ -51,6 +52,7 @@ struct CompileRequest {
   Specialization specialization;
   bool wantsListings = false;
   bool wantsInspection = false;
+  Observer observer = chosenObserver();
 
   /// The status of a program that does not compile or link.
   cl_int failureStatus() const {

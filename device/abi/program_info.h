@@ -76,6 +76,34 @@ struct PrintfFormat {
   bool operator==(const PrintfFormat&) const = default;
 };
 
+struct SourceFile {
+  std::string name;
+  std::string text;  ///< Only in a program built for an observer.
+
+  bool operator==(const SourceFile&) const = default;
+};
+
+/// The code from `address`, in the ELF file, up to the next entry's comes from this line. Line 0 is no line.
+struct LineEntry {
+  uint32_t address = 0;
+  uint32_t file = 0;  ///< Indexes ProgramInfo::sourceFiles.
+  uint32_t line = 0;
+
+  bool operator==(const LineEntry&) const = default;
+};
+
+/// A variable whose bounds the code tests. Work-items that would pass them skip the access and run s_ttracedata, with
+/// M0 holding twice the variable's index, plus 1 for a write.
+struct GuardedVariable {
+  enum class Space : uint8_t { Private, Local, Constant };
+
+  std::string name;
+  uint64_t bytes = 0;
+  Space space = Space::Private;
+
+  bool operator==(const GuardedVariable&) const = default;
+};
+
 /// All that a program binary says about itself.
 struct ProgramInfo {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
@@ -85,6 +113,10 @@ struct ProgramInfo {
   /// LLVM bitcode: the whole content of an object or library, and what a CPU executable is specialised from.
   /// For R600, the machine code.
   Bytes intermediate;
+
+  std::vector<SourceFile> sourceFiles;
+  std::vector<LineEntry> lines;  ///< By address. Only in AMD code built with -g or for an observer.
+  std::vector<GuardedVariable> guardedVariables;  ///< Only in AMD code built for the checkers.
 
   bool operator==(const ProgramInfo&) const = default;
 };

@@ -41,12 +41,15 @@ MOOREA_FIELDS(KernelInfo, name, symbol, attributes, arguments, hiddenOffset, ker
               requiredGroupSize, maxGroupSize, groupSizeMultiple, needsUniformGroups, localBytes, privateBytes,
               vectorRegisters, scalarRegisters, vectorSpills, scalarSpills, usesPrintf)
 MOOREA_FIELDS(PrintfFormat, text, argumentSizes)
-MOOREA_FIELDS(ProgramInfo, type, target, kernels, printfFormats)
+MOOREA_FIELDS(SourceFile, name, text)
+MOOREA_FIELDS(LineEntry, address, file, line)
+MOOREA_FIELDS(GuardedVariable, name, bytes, space)
+MOOREA_FIELDS(ProgramInfo, type, target, kernels, printfFormats, sourceFiles, lines, guardedVariables)
 
 MOOREA_FIELDS(NamedSource, name, text)
 MOOREA_FIELDS(Specialization, kernel, groupSize, arguments, zeroGlobalOffset, distinctBuffers, large)
 MOOREA_FIELDS(CompileRequest, action, target, options, sourcePath, headers, binaries, specialization, wantsListings,
-              wantsInspection)
+              wantsInspection, observer)
 MOOREA_FIELDS(Listings, unoptimized, optimized, assembly)
 MOOREA_FIELDS(PathProbe, path, finding, digest)
 MOOREA_FIELDS(FieldLayout, name, declaredType, elementType, record, extents, offset, size, typeAlignment)

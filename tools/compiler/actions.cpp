@@ -34,7 +34,7 @@ class Build {
   Build(CompileRequest& request, llvm::LLVMContext& context, CompileReply& reply)
       : request_(request), context_(context), reply_(reply), log_(reply.log) {
     logDiagnostics(context, log_);
-    context.setDiscardValueNames(!request.wantsListings && !request.wantsInspection);
+    context.setDiscardValueNames(!request.wantsListings && !request.wantsInspection && request.observer == Observer::None);
     if (request.wantsInspection) reply.inspection.emplace();
     if (request.target.architecture != Architecture::Cpu && !request.target.processor.empty())
       request.target = resolveAmdTarget(request.target);
@@ -72,8 +72,16 @@ class Build {
     return request_.binaries.front();
   }
 
+  BuildOptions optionsFor(BuildStep step) const {
+    BuildOptions options = parseBuildOptions(request_.options, step);
+    if (request_.observer == Observer::None || request_.target.architecture != Architecture::Amdgcn) return options;
+    options.clangArguments.insert(options.clangArguments.end(), {"-debug-info-kind=line-tables-only", "-gembed-source"});
+    options.guardAccesses = request_.observer == Observer::Check;
+    return options;
+  }
+
   void fromSource(BuildStep step) {
-    const BuildOptions options = parseBuildOptions(request_.options, step);
+    const BuildOptions options = optionsFor(step);
     // The context frees its modules, after the reply has gone.
     llvm::Module* module = compileSource(context_, request_, options, reply_).release();
     if (!module) {
@@ -87,7 +95,7 @@ class Build {
   }
 
   void link() {
-    BuildOptions options = parseBuildOptions(request_.options, BuildStep::Link);
+    BuildOptions options = optionsFor(BuildStep::Link);
     llvm::Module& module = *linkObjects(context_, request_.binaries, request_.target).release();
     if (options.createLibrary) return keepAsBitcode(module, CL_PROGRAM_BINARY_TYPE_LIBRARY);
     recallOptions(module, options);
