@@ -68,11 +68,22 @@ struct Module : Interface {
   virtual const Entry& entry(size_t kernel) = 0;
 };
 
+/// The memory that one of a kernel's arguments stands for.
+struct ArgumentMemory {
+  uint32_t argument = 0;
+  Address address = 0;  ///< Of a local argument: its offset.
+  uint64_t bytes = 0;
+  bool isLocal = false;
+  bool readOnly = false;
+  bool writeOnly = false;
+};
+
 struct Grid {
   uint32_t dimensions = 1;
   std::array<uint64_t, 3> items{1, 1, 1};  ///< Need not be a multiple of the group size.
   std::array<uint32_t, 3> groupSize{1, 1, 1};
-  uint32_t localBytes = 0;  ///< Per group, static and dynamic together.
+  uint32_t localBytes = 0;                 ///< Per group, static and dynamic together.
+  std::span<const ArgumentMemory> memory;  ///< Given only when an observer is chosen.
 
   uint64_t groups(size_t dimension) const { return divideUp(items[dimension], groupSize[dimension]); }
 };
