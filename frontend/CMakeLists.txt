@@ -8,8 +8,8 @@ file(CONFIGURE OUTPUT opencl_base_header.inc CONTENT "R\"header(@base_header_tex
 
 add_library(moorea_build_options STATIC build_options.cpp)
 
-add_library(moorea_frontend STATIC clang_frontend.cpp dialect.cpp object_linker.cpp probing_file_system.cpp
-                                   record_layouts.cpp reflection.cpp)
+add_library(moorea_frontend STATIC clang_frontend.cpp dialect.cpp language_rules.cpp object_linker.cpp
+                                   probing_file_system.cpp record_layouts.cpp reflection.cpp)
 target_include_directories(moorea_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(moorea_frontend PUBLIC moorea_abi moorea_build_options moorea_builtin_library moorea_llvm
                       PRIVATE moorea_clang)

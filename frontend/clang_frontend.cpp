@@ -1,8 +1,6 @@
 #include "frontend/clang_frontend.h"
 
 #include <clang/AST/ASTConsumer.h>
-#include <clang/AST/Attr.h>
-#include <clang/AST/DeclGroup.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -13,6 +11,7 @@
 
 #include "device/abi/text.h"
 #include "frontend/dialect.h"
+#include "frontend/language_rules.h"
 #include "frontend/probing_file_system.h"
 #include "frontend/record_layouts.h"
 
@@ -35,20 +34,6 @@ std::string withoutInnerMarks(std::string source) {
   replaceAll(source, "\n\xEF\xBB\xBF", "\n");
   return source;
 }
-
-/// In C, a plain `inline` function needs an external definition elsewhere, which kernel authors never write.
-/// A weak one is its own.
-class DefineInlineFunctions : public clang::ASTConsumer {
- public:
-  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
-    for (clang::Decl* declaration : declarations) {
-      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (function && function->isInlined() && function->isExternallyVisible())
-        function->addAttr(clang::WeakAttr::CreateImplicit(function->getASTContext()));
-    }
-    return true;
-  }
-};
 
 /// Notices the macros that read the clock, and stops those that expand without end.
 class WatchMacros : public clang::PPCallbacks {
@@ -83,7 +68,7 @@ class GenerateIr : public clang::ASTFrontendAction {
     std::unique_ptr<clang::CodeGenerator> generator(clang::CreateLLVMCodeGen(clang, "program", context_));
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<DefineInlineFunctions>());
+    consumers.push_back(createLanguageRules());
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }

@@ -51,6 +51,7 @@ TEST_CASE("Source past a limit is refused with the limit", "[once]") {
   expectFailure(cl, std::string((64 << 20) + 1, ' '), "", "the limit is 67108864");
   expectFailure(cl, storing(repeated("(", 3000) + "1" + repeated(")", 3000)), "", "bracket nesting level exceeded");
   expectFailure(cl, storing(repeated("!", 1 << 20) + "1"), "", "nested too deeply");
+  expectFailure(cl, "kernel void k(int n) {" + repeated("if (n) ", 100000) + ";}", "", "more than 10000 scopes");
   expectFailure(cl, doublingMacros("", 40) + "M40", "", "macros expand to more than 16777216 tokens");
   expectFailure(cl, "#include \"/dev/zero\"", "", "cannot open file '/dev/zero'");
   expectResult(cl, storing("*out" + repeated(" + 1", 20000)), "", 20000);

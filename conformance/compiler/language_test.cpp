@@ -101,6 +101,12 @@ TEST_CASE("A program's own function may have a builtin's C name") {
                "", 12);
 }
 
+TEST_CASE("popcnt is AMD's unless the program has its own") {
+  Session cl;
+  expectResult(cl, storing("popcnt((uint2)(*out, 0xf1)).y + popcnt((char)(*out - 1))"), "-cl-std=CL1.1", 5 + 8);
+  expectResult(cl, storing("popcnt(3)", "int popcnt(int x) { return 100 * x; }"), "", 300);
+}
+
 TEST_CASE("Source builds however it was saved", "[once]") {
   Session cl;
   const std::string mark = "\xEF\xBB\xBF";
