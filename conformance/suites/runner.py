@@ -66,6 +66,7 @@ class Record:
 def execute(test: Test, log: Path, options: argparse.Namespace) -> Result:
     environment = os.environ | {
         "OCL_ICD_VENDORS": str(options.vendors.resolve()),
+        "MOOREA_LOG": "1",
         "MOOREA_CACHE_DIR": str(options.results.resolve() / "cache"),
         **test.environment,
     }
@@ -140,6 +141,7 @@ def make_parser(description: str | None, name: str) -> argparse.ArgumentParser:
 
 def run(options: argparse.Namespace, tests_for: Callable[[str], list[Test]]) -> int:
     """Runs what the options ask for, prints the table and returns the exit status."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the running test ends too.
     devices = options.device or list(DEVICES)
     accepted = accepted_failures()
     rows: dict[str, list[str]] = {}
