@@ -6,18 +6,23 @@ set(flags_portable --target=nvptx64--)
 set(flags
     -x cl -cl-std=CL3.0 -nogpulib -Xclang -cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue
     -Xclang -fno-convergent-functions -O1 -ffp-contract=off -fdenormal-fp-math=dynamic -fwrapv -fno-strict-aliasing
-    -fno-ident -Wall -Wimplicit-float-conversion -Wno-implicit-int-float-conversion $<$<BOOL:${MOOREA_WERROR}>:-Werror>
+    -fno-builtin -fno-ident -Wall -Wimplicit-float-conversion -Wno-implicit-int-float-conversion $<$<BOOL:${MOOREA_WERROR}>:-Werror>
     -I${PROJECT_SOURCE_DIR})
 
-# add_builtins(SOURCES name... [TYPES type...] [INEXACT]): archive members, one for each source and type.
+# add_builtins(SOURCES name... [TYPES type...] [INEXACT] [BRANCHING]): archive members, one for each source and type.
 # Division and square roots are correctly rounded, except in INEXACT sources.
+# Conditions become selects, except in BRANCHING sources and where they are marked as rare.
 function(add_builtins)
-  cmake_parse_arguments(PARSE_ARGV 0 the "INEXACT" "" "SOURCES;TYPES")
+  cmake_parse_arguments(PARSE_ARGV 0 the "INEXACT;BRANCHING" "" "SOURCES;TYPES")
   if(NOT the_TYPES)
     set(the_TYPES void)
   endif()
   if(NOT the_INEXACT)
     list(APPEND flags -cl-fp32-correctly-rounded-divide-sqrt)
+  endif()
+  if(NOT the_BRANCHING)
+    list(APPEND flags -mllvm -two-entry-phi-node-folding-threshold=24 -mllvm -phi-node-folding-threshold=24 -mllvm
+         -max-speculation-depth=24 -mllvm -bonus-inst-threshold=12)
   endif()
   foreach(flavour ${flavours})
     foreach(source ${the_SOURCES})
@@ -41,7 +46,8 @@ set(integers char uchar short ushort int uint long ulong)
 set(reals float double)
 
 # Callers come before what they call, since members are linked in this order and each is then opened only once.
-add_builtins(SOURCES amd_media image/read image/write image/query)
+add_builtins(SOURCES image/read image/write image/query BRANCHING)
+add_builtins(SOURCES amd_media)
 add_builtins(SOURCES math/special math/geometry math/power math/trigonometry TYPES ${reals})
 add_builtins(SOURCES math/native TYPES float INEXACT)
 add_builtins(SOURCES math/exponential math/logarithm math/inverse_trigonometry math/remainder math/basic half_storage

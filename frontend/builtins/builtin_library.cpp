@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
@@ -54,6 +55,14 @@ void setSwitch(llvm::Module& program, llvm::StringRef name, bool value) {
     variable->setInitializer(llvm::ConstantInt::get(variable->getValueType(), value));
 }
 
+void exposeConstantTests(llvm::Module& program) {
+  llvm::Function* test = program.getFunction("__moorea_is_constant");
+  if (!test) return;
+  llvm::Type* type = test->getArg(0)->getType();
+  test->replaceAllUsesWith(llvm::Intrinsic::getOrInsertDeclaration(&program, llvm::Intrinsic::is_constant, {type}));
+  test->eraseFromParent();
+}
+
 /// String attributes describe a processor and a floating-point mode, which are the program's to choose.
 void dropStringAttributes(llvm::Function& builtin) {
   for (const llvm::Attribute attribute : builtin.getAttributes().getFnAttrs())
@@ -79,12 +88,15 @@ void linkBuiltins(llvm::Module& program, const Target& target, const BuildOption
   setSwitch(program, "__moorea_fast_ldexp", hasInstructions(target, "x86-64-v4"));
   setSwitch(program, "__moorea_fast_half", hasInstructions(target, "x86-64-v3"));
   setSwitch(program, "__moorea_relaxed_math", options.relaxedMath);
+  exposeConstantTests(program);
 
   for (llvm::GlobalValue& value : program.global_values()) {
     if (value.isDeclaration() || own.contains(&value)) continue;
     value.setLinkage(llvm::GlobalValue::InternalLinkage);
     if (auto* function = llvm::dyn_cast<llvm::Function>(&value)) {
       dropStringAttributes(*function);
+      // LLVM's AMDGPU target would rewrite calls by their names, into others that may not be linked.
+      function->addFnAttr(llvm::Attribute::NoBuiltin);
       if (options.correctlyRounded) dropErrorAllowances(*function);
     }
   }

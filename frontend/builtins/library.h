@@ -22,6 +22,9 @@
 #define EACH_WIDTH(X, ...) X(, __VA_ARGS__) EACH_VECTOR_WIDTH(X, __VA_ARGS__)
 
 #ifdef __AMDGCN__
+#define __moorea_fast_fma true
+#define __moorea_fast_ldexp true
+#define __moorea_fast_half true
 // A large function of values that is rarely needed. On a GPU a call would cost every kernel registers.
 #define SLOW_PATH HELPER
 #define IF_GENERIC_IS_DISTINCT(X, ...) X(GENERIC, __VA_ARGS__)

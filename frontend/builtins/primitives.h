@@ -15,6 +15,9 @@ __attribute__((const)) constant struct HiddenArguments* __moorea_hidden_argument
 // Waits for the whole group, and orders its local and global memory.
 __attribute__((convergent)) void __moorea_barrier(void);
 
+// Becomes llvm.is.constant in linkBuiltins(). __builtin_constant_p would be decided when the library is compiled.
+__attribute__((const)) bool __moorea_is_constant(double value);
+
 // Switches that linkBuiltins() sets for each program.
 extern constant bool __moorea_fast_fma;      // fma() is an instruction.
 extern constant bool __moorea_fast_ldexp;    // So is ldexp().

@@ -14,19 +14,23 @@ static constant ulong kTurnsPerRadian[] = {
 static constant real kLn2[] = {6.93115234e-01f, 3.19462015e-05f};
 static constant real kLog10Of2[] = {3.00994873e-01f, 3.51226008e-05f};
 static constant real kLog2E[] = {1.44270003e+00f, -4.98752979e-06f};
+static constant real kTwoPi[] = {6.28318977e+00f, -4.46637978e-06f};
 static constant real kPi[] = {3.14159012e+00f, 2.53518010e-06f, 1.48870998e-12f};
 // (exp(r) - 1) / r; relative error 2^-23.4
 static constant real kExp[] = {9.99999702e-01f, 4.99991417e-01f, 1.66676462e-01f, 4.18989547e-02f, 8.29009525e-03f};
 // (exp2(r) - 1) / r; relative error 2^-23.3
 static constant real kExp2[] = {6.93147004e-01f, 2.40222394e-01f, 5.55070080e-02f, 9.67169739e-03f, 1.32744235e-03f};
+// (exp2(r) - 1) / r; relative error 2^-27.9
+static constant real kExp2Fine[] = {6.93147182e-01f, 2.40226433e-01f, 5.55035844e-02f,
+                                    9.61899851e-03f, 1.33915199e-03f, 1.51987930e-04f};
 // (exp10(r) - 1) / r; relative error 2^-23.4
 static constant real kExp10[] = {2.30258441e+00f, 2.65090370e+00f, 2.03479838e+00f, 1.17777705e+00f, 5.36565721e-01f};
 // (expm1(r) - r) / r^2; relative error 2^-26.1
 static constant real kExpm1[] = {5.00000000e-01f, 1.66665420e-01f, 4.16664481e-02f, 8.36670119e-03f, 1.39365532e-03f};
 // (sinh(r) - r) / r^3, in r^2; relative error 2^-26.2
 static constant real kSinh[] = {1.66665435e-01f, 8.36655684e-03f};
-// (cosh(r) - 1) / r^2, in r^2; relative error 2^-23.3
-static constant real kCosh[] = {4.99991208e-01f, 4.19012532e-02f};
+// (cosh(r) - 1) / r^2, in r^2; relative error 2^-33.1
+static constant real kCosh[] = {5.00000000e-01f, 4.16664518e-02f, 1.39361585e-03f};
 // (log1p(f) - f) / f^2; relative error 2^-25.0
 static constant real kLog[] = {-4.99999821e-01f, 3.33339334e-01f, -2.50026494e-01f, 1.99635103e-01f,
                                -1.65505007e-01f, 1.48822471e-01f, -1.44347116e-01f, 8.99243280e-02f};
@@ -35,7 +39,7 @@ static constant real kLog2Pair[] = {9.61798310e-01f, 5.76750338e-01f, 4.31050479
 // cbrt(1 + f); relative error 2^-13.7
 static constant real kCbrt[] = {1.00006938e+00f, 3.33622396e-01f, -1.15720138e-01f, 5.82250431e-02f};
 // (sin(r) - r) / r^3, in r^2; relative error 2^-26.8
-static constant real kSin[] = {-1.66666582e-01f, 8.33302457e-03f, -1.98061942e-04f, 2.59769854e-06f};
+static constant real kSin[] = {-1.66666582e-01f, 8.33302923e-03f, -1.98062538e-04f, 2.59768763e-06f};
 // (tan(r) - r) / r^3, in r^2; relative error 2^-28.0
 static constant real kTan[] = {3.33333760e-01f, 1.33317947e-01f,  5.41548878e-02f, 2.08080932e-02f,
                                1.20246541e-02f, -1.36871624e-03f, 5.07230870e-03f};
@@ -69,6 +73,7 @@ static constant real kLn2[] = {6.9314718056011770e-01, -1.7239444525614799e-13};
 static constant real kLog10Of2[] = {3.0102999565997379e-01, 4.0074027148076098e-12};
 static constant real kLog2E[] = {1.4426950408889601e+00, 3.3510243476164001e-15};
 static constant real kTwoThirdsLog2E[] = {9.6179669392597600e-01, -3.9351159320193698e-16};
+static constant real kTwoPi[] = {6.2831853071795898e+00, -3.3077843189710298e-15};
 static constant real kPi[] = {3.1415926497429609e+00, 3.8468323092927248e-09, -7.0068687999680878e-19,
                               3.7882280305929299e-28};
 // (exp(r) - 1) / r; relative error 2^-57.8
@@ -81,6 +86,11 @@ static constant real kExp2[] = {6.9314718055994529e-01, 2.4022650695910133e-01, 
                                 9.6181291075933244e-03, 1.3333558146370423e-03, 1.5403530458134087e-04,
                                 1.5252733816099994e-05, 1.3215434760149937e-06, 1.0178082153660377e-07,
                                 7.0738753539740215e-09, 4.4506788553050958e-10};
+// (exp2(r) - 1) / r; relative error 2^-57.3
+static constant real kExp2Fine[] = {6.9314718055994529e-01, 2.4022650695910133e-01, 5.5504108664822298e-02,
+                                    9.6181291075933244e-03, 1.3333558146370423e-03, 1.5403530458134087e-04,
+                                    1.5252733816099994e-05, 1.3215434760149937e-06, 1.0178082153660377e-07,
+                                    7.0738753539740215e-09, 4.4506788553050958e-10};
 // (exp10(r) - 1) / r; relative error 2^-57.2
 static constant real kExp10[] = {2.3025850929940459e+00, 2.6509490552392059e+00, 2.0346785922933210e+00,
                                  1.1712551489079743e+00, 5.3938292922966502e-01, 2.0699584956861530e-01,

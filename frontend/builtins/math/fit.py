@@ -47,10 +47,11 @@ def odd_tail(name: str, f: Function, limit: float, terms: tuple[int, int]) -> Fi
     )
 
 
-def exponential(name: str, base: Any, terms: tuple[int, int]) -> Fit:
+def exponential(name: str, base: Any, terms: tuple[int, int], suffix: str = "") -> Fit:
     half = 0.501 * float(mp.log(2, base))
     meaning = f"({name}(r) - 1) / r"
-    return Fit(f"k{name.title()}", meaning, lambda r: (base**r - 1) / r, (-half, half), terms, lambda r: r / base**r)
+    array_name = f"k{name.title()}{suffix}"
+    return Fit(array_name, meaning, lambda r: (base**r - 1) / r, (-half, half), terms, lambda r: r / base**r)
 
 
 def over_root(f: Function) -> Function:
@@ -65,10 +66,11 @@ atanh_ratio = over_root(mp.atanh)
 FITS = [
     exponential("exp", mp.e, (5, 11)),
     exponential("exp2", mp.mpf(2), (5, 11)),
+    exponential("exp2", mp.mpf(2), (6, 11), "Fine"),
     exponential("exp10", mp.mpf(10), (5, 11)),
     Fit("kExpm1", "(expm1(r) - r) / r^2", lambda r: (mp.expm1(r) - r) / r**2, (-0.347, 0.347), (5, 10), lambda r: r),
     odd_tail("sinh", mp.sinh, 0.347, (2, 5)),
-    Fit("kCosh", "(cosh(r) - 1) / r^2, in r^2", lambda z: (mp.cosh(z**0.5) - 1) / z, (0, 0.121), (2, 5), lambda z: z),
+    Fit("kCosh", "(cosh(r) - 1) / r^2, in r^2", lambda z: (mp.cosh(z**0.5) - 1) / z, (0, 0.121), (3, 5), lambda z: z),
     Fit("kLog", "(log1p(f) - f) / f^2", lambda f: (mp.log1p(f) - f) / f**2, (-0.293, 0.4143), (8, 0), lambda f: f),
     Fit("kLog", "2 (atanh(s) - s) / s^3, in s^2", lambda z: 2 * (atanh_ratio(z) - 1) / z, (0, 0.0295), (0, 7), mp.mpf),
     Fit(
@@ -88,7 +90,9 @@ FITS = [
         lambda z: z * z / 3,
     ),
     Fit("kCbrt", "cbrt(1 + f)", lambda f: mp.cbrt(1 + f), (-0.293, 0.4143), (4, 5)),
-    odd_tail("sin", mp.sin, 1.62, (4, 8)),
+    # Raised by half an ulp at its peak, so that float arithmetic reaches 1 there.
+    odd_tail("sin", lambda r: mp.sin(r) * (1 + 2**-25 * (2 * r / mp.pi) ** 4), 1.62, (4, 0)),
+    odd_tail("sin", mp.sin, 1.62, (0, 8)),
     odd_tail("tan", mp.tan, 0.83, (7, 15)),
     Fit("kSinPi", "sinpi(r) / r, in r^2", over_root(mp.sinpi), (0, 0.25), (5, 9)),
     odd_tail("atan", mp.atan, 1, (8, 20)),
@@ -114,6 +118,7 @@ SPLITS = [
     ("kLog10Of2", mp.log10(2), (15, 24), (40, 53)),
     ("kLog2E", LOG2E, (24, 24), (53, 53)),
     ("kTwoThirdsLog2E", 2 * LOG2E / 3, (), (53, 53)),
+    ("kTwoPi", 2 * mp.pi, (24, 24), (53, 53)),
     ("kPi", mp.pi, (24, 24, 24), (32, 32, 32, 53)),
 ]
 

@@ -42,7 +42,8 @@ HELPER real log1pPlus(real x, real extraExponent) {
   const real exponent = parts.exponent + extraExponent;
   const real small = logTail(parts.fraction) + multiplyAdd(exponent, kLn2[1], lost);
   const real result = multiplyAdd(exponent, kLn2[0], parts.fraction + small);
-  return isPositiveNormal(sum) ? result : sum == 0 ? -INF : sum < 0 ? NOT_A_NUMBER : sum;
+  const real special = specialLogarithm(sum);
+  return isPositiveNormal(sum) ? result : special;
 }
 
 BUILTIN real log1p(real x) { return COPYSIGN(log1pPlus(x, -(real)0), x); }

@@ -63,5 +63,6 @@ HELPER real exp2Pair(Pair t, real factor) {
   const real limit = 2 * EXPONENT_BIAS - 14;
   const real high = within(t.high, -limit, limit), low = FABS(t.high) < limit ? t.low : 0;
   const Whole n = nearestWhole(high + low, 1);
-  return scaled(exp2NearZero(high - n.value + low) * factor, n.integer);
+  const real r = high - n.value + low;
+  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp2Fine), 1) * factor, n.integer);
 }

@@ -18,9 +18,30 @@ HELPER Pair pairOf(int n) {
   return (Pair){(real)(n - low), (real)low};
 }
 
-BUILTIN real powr(real x, real y) { return power(x, y); }
+// Exponents that are worth multiplying out when they are constants. The bounds keep the error within the limit.
+HELPER bool isSmallConstant(real y) {
+  return __moorea_is_constant((double)y) && y >= -4 && y <= 8 && y != 0 && RINT(2 * y) == 2 * y;
+}
+
+// Nearly all of this folds away.
+HELPER real smallPower(real x, real y) {
+  real result = 1;
+  if (TRUNC(y) != y) {
+    x = x == -INF ? INF : x + 0;  // Unlike a square root, these powers of -infinity and -0 are positive.
+    result = y < 0 ? rsqrt(x) : sqrt(x);
+  }
+  real square = y < 0 ? 1 / x : x;
+  UNROLLED for (int bit = 1; bit <= 8; bit *= 2, square *= square) result *= (int)FABS(y) & bit ? square : 1;
+  return result;
+}
+
+BUILTIN real powr(real x, real y) {
+  if (isSmallConstant(y)) return x < 0 ? NOT_A_NUMBER : smallPower(FABS(x), y);
+  return power(x, y);
+}
 
 BUILTIN real pow(real x, real y) {
+  if (isSmallConstant(y)) return smallPower(x, y);
   const real result = power(FABS(x), y);
   if (RARELY(isNegative(x) || result != result)) {
     if (y == 0 || x == 1 || (x == -1 && FABS(y) == INF)) return 1;
@@ -31,6 +52,7 @@ BUILTIN real pow(real x, real y) {
 }
 
 BUILTIN real pown(real x, int n) {
+  if (isSmallConstant((real)n)) return smallPower(x, (real)n);
   const real result = power(FABS(x), pairOf(n));
   return n == 0 ? 1 : n & 1 ? COPYSIGN(result, x) : result;
 }

@@ -89,6 +89,17 @@ HELPER real scaled(real x, int n) {
   return __moorea_fast_ldexp ? __builtin_elementwise_ldexp(x, n) : x * powerOfTwo(n >> 1) * powerOfTwo(n - (n >> 1));
 }
 
+// A finite number without a sign, as an integer times a power of two.
+typedef struct {
+  Bits significand;
+  int exponent;
+} Unpacked;
+
+HELPER Unpacked unpack(real x) {
+  const int exponent = MAX((int)(bitsOf(x) >> FRACTION_BITS), 1);
+  return (Unpacked){bitsOf(x) - ((Bits)(exponent - 1) << FRACTION_BITS), exponent - EXPONENT_BIAS - FRACTION_BITS};
+}
+
 // A positive normal number as (1 + fraction) 2^exponent, where 1 + fraction is between sqrt(1/2) and sqrt(2).
 typedef struct {
   real fraction;
@@ -105,11 +116,14 @@ HELPER bool isPositiveNormal(real x) {
   return bitsOf(x) - bitsOf(SMALLEST_NORMAL) < bitsOf(INF) - bitsOf(SMALLEST_NORMAL);
 }
 
+// For an x that is not a finite positive number.
+HELPER real specialLogarithm(real x) { return x == 0 ? -INF : x < 0 ? NOT_A_NUMBER : x; }
+
 // For any x. Where the logarithm is not finite, the exponent is that logarithm.
 HELPER Centered centeredForLogarithm(real x) {
   if (RARELY(!isPositiveNormal(x))) {
     const Centered parts = centered(x / EPSILON);
-    const real special = x == 0 ? -INF : x < 0 ? NOT_A_NUMBER : x;
+    const real special = specialLogarithm(x);
     return (Centered){parts.fraction, x > 0 && x < INF ? parts.exponent - FRACTION_BITS : special};
   }
   return centered(x);

@@ -1,30 +1,21 @@
 // Exact remainders.
 #include "frontend/builtins/math/real.h"
 
-typedef struct {
-  ulong significand;
-  int exponent;
-} Unpacked;
-
-HELPER Unpacked unpack(real x) {
-  const int exponent = MAX((int)(bitsOf(x) >> FRACTION_BITS), 1);
-  return (Unpacked){bitsOf(x) - ((Bits)(exponent - 1) << FRACTION_BITS), exponent - EXPONENT_BIAS - FRACTION_BITS};
-}
-
-// Long division of the significands. A double estimates each 30 bits of the quotient to within one.
+// Long division of the significands. Floating point estimates each digit of the quotient to within one.
 SLOW_PATH real distantModulo(real a, real b) {
   if (!(a < INF && b > 0)) return NOT_A_NUMBER;
   Unpacked rest = unpack(a), divisor = unpack(b);
-  const int slack = (int)__builtin_clzl(divisor.significand) - (63 - FRACTION_BITS);
+  const int slack = __builtin_clzg(divisor.significand) - (BITS - 1 - FRACTION_BITS);
   divisor.significand <<= slack;
   divisor.exponent -= slack;
-  const double reciprocal = 1 / (double)(long)divisor.significand;
-  long r = rest.significand;
-  for (int gap = rest.exponent - divisor.exponent; gap > 0; gap -= 30) {
-    const int shift = MIN(gap, 30);
-    const uint quotient = (uint)((double)r * reciprocal * (double)(1 << shift));
+  const real reciprocal = 1 / (real)(SIGNED)divisor.significand;
+  const int digitBits = BY_PRECISION(19, 30);
+  SIGNED r = rest.significand;
+  for (int gap = rest.exponent - divisor.exponent; gap > 0; gap -= digitBits) {
+    const int shift = MIN(gap, digitBits);
+    const uint quotient = (uint)((real)r * reciprocal * powerOfTwo(shift));
     r = (r << shift) - quotient * divisor.significand;
-    r += r < 0 ? divisor.significand : r >= (long)divisor.significand ? -divisor.significand : 0;
+    r += r < 0 ? divisor.significand : r >= (SIGNED)divisor.significand ? -divisor.significand : 0;
   }
   return ldexp((real)r, divisor.exponent);
 }
@@ -45,7 +36,7 @@ HELPER Division divideTruncating(real a, real b) {
 HELPER Division divideToNearest(real a, real b) {
   const Division d = divideTruncating(a, b);
   const real toNext = b - d.remainder;
-  const bool up = d.remainder > toNext || (d.remainder == toNext && isOdd(d.quotient));
+  const bool up = isOdd(d.quotient) ? d.remainder >= toNext : d.remainder > toNext;
   return (Division){up ? -toNext : d.remainder, up ? d.quotient + 1 : d.quotient};
 }
 

@@ -9,7 +9,10 @@ HELPER real upperTail(real a) {
   return exp(-square.high) * multiplyAdd(-square.low, ratio, ratio);
 }
 
-BUILTIN real erfc(real x) { return x == 0 ? 1 : x < 0 ? 2 - upperTail(FABS(x)) : upperTail(FABS(x)); }
+BUILTIN real erfc(real x) {
+  const real tail = upperTail(FABS(x));
+  return x < 0 ? 2 - tail : tail;
+}
 
 BUILTIN real erf(real x) {
   const real a = FABS(x);

@@ -18,9 +18,10 @@ HELPER real minusHalfTurns(real a, real n) {
 typedef unsigned __int128 Turns;  // A fraction of a full turn.
 
 // Payne and Hanek's reduction: only the 192 bits of 1 / (2 pi) that reach the fraction are multiplied by.
-HELPER Turns turnsOf(double a) {
-  const ulong significand = as_ulong(a) << 12 >> 12 | 1ul << 52;
-  const uint firstBit = (uint)(as_ulong(a) >> 52) - 1075 + 64, word = firstBit / 64, shift = firstBit % 64;
+HELPER Turns turnsOf(real a) {
+  const Unpacked parts = unpack(a);
+  const ulong significand = parts.significand;
+  const uint firstBit = parts.exponent + 64, word = firstBit / 64, shift = firstBit % 64;
   ulong window[3];
   UNROLLED for (int i = 0; i < 3; ++i) window[i] =
       __builtin_elementwise_fshl(kTurnsPerRadian[word + i], kTurnsPerRadian[word + i + 1], (ulong)shift);
@@ -32,14 +33,10 @@ HELPER Turns turnsOf(double a) {
 HELPER real radiansOf(Turns turns) {
   const bool negative = turns >> 127;
   const Turns size = negative ? -turns : turns;
-  const double high = (double)(long)(size >> 75) * 0x1p-53,
-               low = (double)(long)((ulong)(size >> 12) << 1 >> 1) * 0x1p-116;
-#if BITS == 32
-  const real angle = (real)((high + low) * (2 * M_PI));
-#else
-  const Pair product = times((Pair){2 * PI, 2 * 0x1.1a62633145c07p-53}, high);
-  const real angle = product.high + multiplyAdd(low, 2 * PI, product.low);
-#endif
+  const real high = (real)(SIGNED)(size >> (128 - FRACTION_BITS)) * EPSILON;
+  const real low = (real)(long)(size << FRACTION_BITS >> 65) * (0x1p-63f * EPSILON);
+  const Pair product = times((Pair){kTwoPi[0], kTwoPi[1]}, high);
+  const real angle = product.high + multiplyAdd(low, kTwoPi[0], product.low);
   return negative ? -angle : angle;
 }
 
@@ -48,7 +45,7 @@ HELPER real radiansOf(Turns turns) {
 // The angle within a quarter turn of zero that has the same sine as a + quarterTurns pi / 2.
 SLOW_PATH real farAngleForSine(real a, int quarterTurns) {
   if (a == INF) return NOT_A_NUMBER;
-  const Turns turns = turnsOf((double)a) + quarterTurns * QUARTER_TURN;
+  const Turns turns = turnsOf(a) + quarterTurns * QUARTER_TURN;
   return radiansOf((turns + QUARTER_TURN) >> 127 ? 2 * QUARTER_TURN - turns : turns);
 }
 
@@ -58,17 +55,12 @@ HELPER real sine(real a, int quarterTurns) {
   real r = minusHalfTurns(a, quarterTurns ? n.value - 0.5f : n.value);
   r = fromBits(bitsOf(r) ^ (Bits)n.integer << (BITS - 1));
   if (RARELY(a > NEAR)) r = farAngleForSine(a, quarterTurns);
-  return ODD_SERIES(r, kSin);
+  // Rounding can pass 1, and programs take acos(cos(x)) or sqrt(1 - sin(x)^2).
+  return within(ODD_SERIES(r, kSin), -1, 1);
 }
 
-#if BITS == 32
-BUILTIN real sin(real x) { return RELAXED ? native_sin(x) : timesSignOf(sine(FABS(x), 0), x); }
-// The polynomial is an ulp short of 1 at its end.
-BUILTIN real cos(real x) { return RELAXED ? native_cos(x) : FABS(x) < 0x1p-12f ? 1 : sine(FABS(x), 1); }
-#else
-BUILTIN real sin(real x) { return timesSignOf(sine(FABS(x), 0), x); }
-BUILTIN real cos(real x) { return FABS(x) < 0x1p-27 ? 1 : sine(FABS(x), 1); }
-#endif
+BUILTIN real sin(real x) { return RELAXED ? (real)native_sin((float)x) : timesSignOf(sine(FABS(x), 0), x); }
+BUILTIN real cos(real x) { return RELAXED ? (real)native_cos((float)x) : sine(FABS(x), 1); }
 
 #define SINCOS(space, ...)                          \
   BUILTIN real sincos(real x, space real* cosine) { \
@@ -85,7 +77,7 @@ HELPER real tangent(real r, int quarterTurns) {
 
 SLOW_PATH real farTangent(real a) {
   if (a == INF) return NOT_A_NUMBER;
-  const Turns turns = turnsOf((double)a);
+  const Turns turns = turnsOf(a);
   const int quarterTurns = (int)((turns + QUARTER_TURN / 2) >> 126);
   return tangent(radiansOf(turns - quarterTurns * QUARTER_TURN), quarterTurns);
 }
@@ -101,7 +93,10 @@ BUILTIN real tan(real x) {
 // Between -1 and 1, and exact.
 HELPER real withinOneTurn(real halfTurns) { return multiplyAdd(RINT(halfTurns / 2), -2, halfTurns); }
 
-HELPER real sinPiNearZero(real r) { return FABS(r) == 0.5f ? 2 * r : r * POLYNOMIAL(r * r, kSinPi); }
+// For r within 1/2 of zero. The peak is flattened, so that rounding neither misses 1 nor passes it.
+HELPER real sinPiNearZero(real r) {
+  return FABS(r) > 0.5f - BY_PRECISION(1.5e-4f, 6.6e-9) ? COPYSIGN((real)1, r) : r * POLYNOMIAL(r * r, kSinPi);
+}
 
 BUILTIN real sinpi(real x) {
   const real r = withinOneTurn(FABS(x));

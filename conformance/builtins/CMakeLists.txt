@@ -1,0 +1,1 @@
+moorea_add_conformance_test(builtins SIMD SOURCES accuracy.cpp math_test.cpp)
