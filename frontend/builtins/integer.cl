@@ -13,7 +13,6 @@ BUILTIN T rhadd(T x, T y) { return (x | y) - ((x ^ y) >> 1); }
 BUILTIN T clz(T x) { return __builtin_elementwise_clzg(x, (T)BITS); }
 BUILTIN T ctz(T x) { return __builtin_elementwise_ctzg(x, (T)BITS); }
 BUILTIN T popcount(T x) { return __builtin_elementwise_popcount(x); }
-BUILTIN T popcnt(T x) { return popcount(x); }
 BUILTIN T rotate(T x, T count) { return __builtin_elementwise_fshl(x, x, count); }
 
 #if BITS < 64
