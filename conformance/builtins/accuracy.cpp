@@ -39,7 +39,7 @@ Real randomValue(std::mt19937_64& random) {
       return std::isnan(any) ? Limits<Real>::quiet_NaN() : any;
     }
     case 1: return static_cast<Real>(1 + std::ldexp(unit, -upTo(Limits<Real>::digits)));
-    case 2: return static_cast<Real>(upTo(1 << upTo(23)) * std::numbers::pi_v<Exact> / 2);
+    case 2: return static_cast<Real>((random() >> (16 + upTo(48))) * std::numbers::pi_v<Exact> / 2);
     case 3: return static_cast<Real>(std::ldexp(unit, upTo(60) - 30));
     case 4:
     case 5: return static_cast<Real>(std::ldexp(unit, upTo(11)));

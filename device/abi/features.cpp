@@ -42,6 +42,7 @@ constexpr Row kRows[] = {
     extension("cl_amd_fp64"),
     extension("cl_amd_media_ops"),
     extension("cl_amd_media_ops2"),
+    extension("cl_amd_popcnt"),
     extension("cl_amd_printf"),
     extension("cl_amd_vec3"),
     language("__opencl_c_fp64"),

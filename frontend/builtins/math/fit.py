@@ -119,7 +119,8 @@ SPLITS = [
     ("kLog2E", LOG2E, (24, 24), (53, 53)),
     ("kTwoThirdsLog2E", 2 * LOG2E / 3, (), (53, 53)),
     ("kTwoPi", 2 * mp.pi, (24, 24), (53, 53)),
-    ("kPi", mp.pi, (24, 24, 24), (32, 32, 32, 53)),
+    ("kPi", mp.pi, (24, 24, 24), (53, 53, 53)),
+    ("kPiInShortPieces", mp.pi, (32, 53), (32, 32, 32, 53)),
 ]
 
 
@@ -176,7 +177,7 @@ def solve(fit: Fit, terms: int, denominator: int, bits: int) -> tuple[list[float
 
 def array(name: str, values: list[float], bits: int) -> str:
     literals = [f"{value:.8e}f" if bits == 24 else f"{value:.16e}" for value in values]
-    return f"static constant real {name}[] = {{{', '.join(literals)}}};"
+    return f"static constant {'float' if bits == 24 else 'double'} {name}[] = {{{', '.join(literals)}}};"
 
 
 def section(precision: int, bits: int) -> list[str]:
@@ -186,7 +187,7 @@ def section(precision: int, bits: int) -> list[str]:
         for width in widths[precision]:
             pieces.append(rounded(value - mp.fsum(pieces), width))
         if pieces:
-            lines.append(array(name, pieces, bits))
+            lines.append(array(name, pieces, max(bits, *widths[precision])))
     for fit in FITS:
         if fit.terms[precision]:
             top, bottom, error = solve(fit, fit.terms[precision], fit.denominator[precision], bits)

@@ -1,14 +1,14 @@
 // Logarithms and inverse hyperbolic functions.
 #include "frontend/builtins/math/real.h"
 
-// log(1 + f) - f, for the fraction of a Centered number.
-HELPER real logTail(real f) {
+// log(1 + f) - f + addend, for the fraction of a Centered number.
+HELPER real logTail(real f, real addend) {
 #if BITS == 32
-  return f * f * POLYNOMIAL(f, kLog);
+  return multiplyAdd(f * f, POLYNOMIAL(f, kLog), addend);
 #else
   // A polynomial in f would need over twenty terms. In s, log(1 + f) = 2 atanh(s) = f - s f + O(s^3).
   const real s = f / (2 + f), halfSquare = f * f / 2;
-  return multiplyAdd(s, multiplyAdd(s * s, POLYNOMIAL(s * s, kLog), halfSquare), -halfSquare);
+  return multiplyAdd(s, multiplyAdd(s * s, POLYNOMIAL(s * s, kLog), halfSquare), -halfSquare) + addend;
 #endif
 }
 
@@ -19,18 +19,18 @@ BUILTIN real log10(real x) { return __builtin_elementwise_log10(x); }
 #else
 BUILTIN real log(real x) {
   const Centered parts = centeredForLogarithm(x);
-  return multiplyAdd(parts.exponent, LN2, parts.fraction + logTail(parts.fraction));
+  return multiplyAdd(parts.exponent, LN2, logTail(parts.fraction, parts.fraction));
 }
 
 BUILTIN real log2(real x) {
   const Centered parts = centeredForLogarithm(x);
-  return multiplyAdd(parts.fraction + logTail(parts.fraction), LOG2E, parts.exponent);
+  return multiplyAdd(logTail(parts.fraction, parts.fraction), LOG2E, parts.exponent);
 }
 
 BUILTIN real log10(real x) {
   const Centered parts = centeredForLogarithm(x);
   const real log10E = (real)M_LOG10E, finite = within(parts.exponent, -2 * EXPONENT_BIAS, 2 * EXPONENT_BIAS);
-  const real small = multiplyAdd(logTail(parts.fraction), log10E, finite * kLog10Of2[1]);
+  const real small = multiplyAdd(logTail(parts.fraction, -(real)0), log10E, finite * kLog10Of2[1]);
   return multiplyAdd(parts.exponent, kLog10Of2[0], multiplyAdd(parts.fraction, log10E, small));
 }
 #endif
@@ -40,7 +40,7 @@ HELPER real log1pPlus(real x, real extraExponent) {
   const real sum = 1 + x, lost = (x - (sum - 1)) / sum;
   const Centered parts = centered(sum);
   const real exponent = parts.exponent + extraExponent;
-  const real small = logTail(parts.fraction) + multiplyAdd(exponent, kLn2[1], lost);
+  const real small = logTail(parts.fraction, multiplyAdd(exponent, kLn2[1], lost));
   const real result = multiplyAdd(exponent, kLn2[0], parts.fraction + small);
   const real special = specialLogarithm(sum);
   return isPositiveNormal(sum) ? result : special;

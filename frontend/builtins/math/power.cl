@@ -18,43 +18,45 @@ HELPER Pair pairOf(int n) {
   return (Pair){(real)(n - low), (real)low};
 }
 
-// Exponents that are worth multiplying out when they are constants. The bounds keep the error within the limit.
-HELPER bool isSmallConstant(real y) {
-  return __moorea_is_constant((double)y) && y >= -4 && y <= 8 && y != 0 && RINT(2 * y) == 2 * y;
-}
+// The exponents that can be multiplied out within the error limit.
+#define IS_SMALL(y) ((y) >= -4 && (y) <= 8)
 
-// Nearly all of this folds away.
-HELPER real smallPower(real x, real y) {
-  real result = 1;
-  if (TRUNC(y) != y) {
-    x = x == -INF ? INF : x + 0;  // Unlike a square root, these powers of -infinity and -0 are positive.
-    result = y < 0 ? rsqrt(x) : sqrt(x);
-  }
-  real square = y < 0 ? 1 / x : x;
-  UNROLLED for (int bit = 1; bit <= 8; bit *= 2, square *= square) result *= (int)FABS(y) & bit ? square : 1;
+HELPER real smallPower(real x, int n) {
+  real result = 1, square = n < 0 ? 1 / x : x;
+  UNROLLED for (int bit = 1; bit <= 8; bit *= 2, square *= square) result = FABS(n) & bit ? result * square : result;
   return result;
 }
 
+HELPER bool isSimpleConstant(real y) {
+  return __moorea_is_constant((double)y) && IS_SMALL(y) && y != 0 && RINT(2 * y) == 2 * y;
+}
+
+HELPER real simplePower(real x, real y) {
+  if (TRUNC(y) == y) return smallPower(x, (int)y);
+  x = x == -INF ? INF : x + 0;  // Unlike a square root, these powers of -infinity and -0 are positive.
+  return smallPower(x, (int)y) * (y < 0 ? rsqrt(x) : sqrt(x));
+}
+
 BUILTIN real powr(real x, real y) {
-  if (isSmallConstant(y)) return x < 0 ? NOT_A_NUMBER : smallPower(FABS(x), y);
+  if (isSimpleConstant(y)) return x < 0 ? NOT_A_NUMBER : simplePower(FABS(x), y);
   return power(x, y);
 }
 
 BUILTIN real pow(real x, real y) {
-  if (isSmallConstant(y)) return smallPower(x, y);
-  const real result = power(FABS(x), y);
-  if (RARELY(isNegative(x) || result != result)) {
-    if (y == 0 || x == 1 || (x == -1 && FABS(y) == INF)) return 1;
-    if (x < 0 && x > -INF && RINT(y) != y) return NOT_A_NUMBER;
-    return isOdd(y) ? COPYSIGN(result, x) : result;
+  if (isSimpleConstant(y)) return simplePower(x, y);
+  real result = power(FABS(x), y);
+  if (RARELY(isNegative(x) | (result != result))) {
+    result = isOdd(y) ? COPYSIGN(result, x) : result;
+    result = (x < 0) & (x > -INF) & (RINT(y) != y) ? NOT_A_NUMBER : result;
+    result = (y == 0) | (x == 1) | ((x == -1) & (FABS(y) == INF)) ? 1 : result;
   }
   return result;
 }
 
 BUILTIN real pown(real x, int n) {
-  if (isSmallConstant((real)n)) return smallPower(x, (real)n);
-  const real result = power(FABS(x), pairOf(n));
-  return n == 0 ? 1 : n & 1 ? COPYSIGN(result, x) : result;
+  real result = smallPower(x, n);
+  if (RARELY(!IS_SMALL(n))) result = COPYSIGN(power(FABS(x), pairOf(n)), n & 1 ? x : 1);
+  return result;
 }
 
 BUILTIN real rootn(real x, int n) {
@@ -78,9 +80,11 @@ BUILTIN real cbrt(real x) {
 
 BUILTIN real hypot(real x, real y) {
   const real squares = multiplyAdd(x, x, y * y);
+  real result = SQRT(squares);
   if (RARELY(squaresNeedScaling(squares))) {
     const real a = x * scaleForSquares(squares), b = y * scaleForSquares(squares);
-    return FABS(x) == INF || FABS(y) == INF ? INF : SQRT(multiplyAdd(a, a, b * b)) * unscaleForSquares(squares);
+    result = SQRT(multiplyAdd(a, a, b * b)) * unscaleForSquares(squares);
+    result = (FABS(x) == INF) | (FABS(y) == INF) ? INF : result;
   }
-  return SQRT(squares);
+  return result;
 }

@@ -49,13 +49,25 @@ HELPER real atMost(real x, real high) { return x > high ? high : x; }
 HELPER real atLeast(real x, real low) { return x < low ? low : x; }
 HELPER real within(real x, real low, real high) { return atMost(atLeast(x, low), high); }
 
-HELPER real horner(real x, constant real* coefficients, int count) {
-  real sum = coefficients[count - 1];
-  UNROLLED for (int i = count - 2; i >= 0; --i) sum = multiplyAdd(sum, x, coefficients[i]);
+HELPER real horner(real x, constant real* coefficients, int count, int step) {
+  real sum = coefficients[(count - 1) * step];
+  UNROLLED for (int i = count - 2; i >= 0; --i) sum = multiplyAdd(sum, x, coefficients[i * step]);
   return sum;
 }
+
+// A CPU would wait on one long chain of operations, so it gets two.
+HELPER real polynomial(real x, constant real* coefficients, int count) {
+#ifndef __AMDGCN__
+  if (count >= 10) {
+    const real odd = horner(x * x, coefficients + 1, count / 2, 2);
+    const real even = horner(x * x, coefficients + 2, (count - 1) / 2, 2);
+    return multiplyAdd(multiplyAdd(even, x, odd), x, coefficients[0]);
+  }
+#endif
+  return horner(x, coefficients, count, 1);
+}
 #define COUNT(array) ((int)(sizeof(array) / sizeof(array[0])))
-#define POLYNOMIAL(x, name) horner(x, name, COUNT(name))
+#define POLYNOMIAL(x, name) polynomial(x, name, COUNT(name))
 #define RATIONAL(x, name) (POLYNOMIAL(x, name) / POLYNOMIAL(x, name##Denominator))
 // x + x^3 P(x^2)
 #define ODD_SERIES(x, name) multiplyAdd((x) * (x) * (x), POLYNOMIAL((x) * (x), name), x)
@@ -121,12 +133,13 @@ HELPER real specialLogarithm(real x) { return x == 0 ? -INF : x < 0 ? NOT_A_NUMB
 
 // For any x. Where the logarithm is not finite, the exponent is that logarithm.
 HELPER Centered centeredForLogarithm(real x) {
+  Centered parts = centered(x);
   if (RARELY(!isPositiveNormal(x))) {
-    const Centered parts = centered(x / EPSILON);
     const real special = specialLogarithm(x);
-    return (Centered){parts.fraction, x > 0 && x < INF ? parts.exponent - FRACTION_BITS : special};
+    parts = centered(x / EPSILON);
+    parts.exponent = x > 0 && x < INF ? parts.exponent - FRACTION_BITS : special;
   }
-  return centered(x);
+  return parts;
 }
 
 // For a sum of squares: whether it overflowed or lost accuracy, and a factor for its terms that mends that.

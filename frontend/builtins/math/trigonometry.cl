@@ -2,17 +2,18 @@
 #include "frontend/builtins/math/pair.h"
 
 // Up to here, a few multiply-adds reduce an angle accurately.
-#define NEAR BY_PRECISION(0x1p19f, 0x1p20)
+#define NEAR BY_PRECISION(0x1p19f, __moorea_fast_fma ? 0x1p40 : 0x1p20)
 
 // a - n pi, where 2 n is a whole number.
 HELPER real minusHalfTurns(real a, real n) {
-#if BITS == 32
-  if (!__moorea_fast_fma) {
-    const double piHigh = 0x1.921fb544p1, piLow = 0x1.0b4611a626331p-33;
-    return (float)((double)a - (double)n * piHigh - (double)n * piLow);
+  if (__moorea_fast_fma) {
+    UNROLLED for (int i = 0; i < COUNT(kPi); ++i) a = FMA(n, -kPi[i], a);
+    return a;
   }
-#endif
-  return MINUS_MULTIPLE(a, n, kPi);
+  // Without fused operations, pi comes in pieces whose products with n are exact in a double.
+  double rest = (double)a;
+  UNROLLED for (int i = 0; i < COUNT(kPiInShortPieces); ++i) rest -= (double)n * kPiInShortPieces[i];
+  return (real)rest;
 }
 
 typedef unsigned __int128 Turns;  // A fraction of a full turn.
