@@ -8,6 +8,8 @@ namespace {
 using Availability = bool (*)(const Target&);
 
 bool everywhere(const Target&) { return true; }
+// LLVM has no code for these on R600, which is only compiled for.
+bool beyondR600(const Target& target) { return target.architecture != Architecture::R600; }
 bool onAmd(const Target& target) { return target.architecture == Architecture::Amdgcn; }
 
 struct Row {
@@ -30,26 +32,26 @@ constexpr Row kRows[] = {
     api("cl_khr_extended_versioning"),
     api("cl_amd_device_attribute_query", onAmd),
     extension("cl_khr_byte_addressable_store"),
-    extension("cl_khr_fp64"),
-    extension("cl_khr_global_int32_base_atomics"),
-    extension("cl_khr_global_int32_extended_atomics"),
+    extension("cl_khr_fp64", beyondR600),
+    extension("cl_khr_global_int32_base_atomics", beyondR600),
+    extension("cl_khr_global_int32_extended_atomics", beyondR600),
     extension("cl_khr_local_int32_base_atomics"),
     extension("cl_khr_local_int32_extended_atomics"),
-    extension("cl_khr_int64_base_atomics"),
-    extension("cl_khr_int64_extended_atomics"),
-    extension("cl_khr_3d_image_writes"),
-    extension("cl_khr_image2d_from_buffer"),
-    extension("cl_amd_fp64"),
+    extension("cl_khr_int64_base_atomics", beyondR600),
+    extension("cl_khr_int64_extended_atomics", beyondR600),
+    extension("cl_khr_3d_image_writes", beyondR600),
+    extension("cl_khr_image2d_from_buffer", beyondR600),
+    extension("cl_amd_fp64", beyondR600),
     extension("cl_amd_media_ops"),
     extension("cl_amd_media_ops2"),
     extension("cl_amd_popcnt"),
-    extension("cl_amd_printf"),
+    extension("cl_amd_printf", beyondR600),
     extension("cl_amd_vec3"),
-    language("__opencl_c_fp64"),
+    language("__opencl_c_fp64", beyondR600),
     language("__opencl_c_int64"),
-    language("__opencl_c_images"),
-    language("__opencl_c_3d_image_writes"),
-    language("__opencl_c_read_write_images"),
+    language("__opencl_c_images", beyondR600),
+    language("__opencl_c_3d_image_writes", beyondR600),
+    language("__opencl_c_read_write_images", beyondR600),
 };
 
 }  // namespace

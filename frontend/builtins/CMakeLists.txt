@@ -1,7 +1,9 @@
-# The builtin library: one archive of bitcode for AMD targets and one for all others, from the same sources.
-set(flavours amdgcn portable)
+# The builtin library: an archive of bitcode for each family of targets, from the same sources.
+set(flavours amdgcn r600 portable)
 set(flags_amdgcn --target=amdgcn-amd-amdhsa -Xclang -mcode-object-version=none)
+set(flags_r600 --target=r600--)
 set(flags_portable --target=nvptx64--)
+set(lacking_r600 "double|image|printf|atomic_u?long")
 # The library's accuracy rests on the exact operations written, and it is inlined under either denormal mode.
 set(flags
     -x cl -cl-std=CL3.0 -nogpulib -Xclang -cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue
@@ -28,6 +30,9 @@ function(add_builtins)
     foreach(source ${the_SOURCES})
       foreach(type ${the_TYPES})
         string(REPLACE / _ member ${flavour}_${source}_${type}.bc)
+        if(lacking_${flavour} AND member MATCHES "${lacking_${flavour}}")
+          continue()
+        endif()
         add_custom_command(
           OUTPUT ${member}
           COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang ${flags_${flavour}} ${flags} -DT=${type} -emit-llvm -c -MD -MF

@@ -25,6 +25,10 @@ const BuiltinArchive& BuiltinArchive::of(Architecture architecture) {
     static const BuiltinArchive amdgcn("builtins-amdgcn.a");
     return amdgcn;
   }
+  if (architecture == Architecture::R600) {
+    static const BuiltinArchive r600("builtins-r600.a");
+    return r600;
+  }
   static const BuiltinArchive portable("builtins-portable.a");
   return portable;
 }

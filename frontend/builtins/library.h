@@ -25,6 +25,9 @@
 #define __moorea_fast_fma true
 #define __moorea_fast_ldexp true
 #define __moorea_fast_half true
+#endif
+
+#ifdef __AMDGPU__
 // A large function of values that is rarely needed. On a GPU a call would cost every kernel registers.
 #define SLOW_PATH HELPER
 #define IF_GENERIC_IS_DISTINCT(X, ...) X(GENERIC, __VA_ARGS__)

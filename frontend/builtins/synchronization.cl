@@ -10,6 +10,11 @@ void __moorea_barrier(void) {
 
 #define FENCE(order, acrossGroups) \
   ((acrossGroups) ? __builtin_amdgcn_fence(order, "agent") : __builtin_amdgcn_fence(order, "workgroup"))
+#elif defined(__R600__)
+CONVERGENT void groupBarrier(void) __asm("llvm.r600.group.barrier");
+void __moorea_barrier(void) { groupBarrier(); }
+
+#define FENCE(order, acrossGroups) (void)(acrossGroups)  // LLVM has no fence for this processor.
 #else
 #define FENCE(order, acrossGroups) ((void)(acrossGroups), __atomic_thread_fence(order))
 #endif

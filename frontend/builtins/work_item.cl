@@ -1,33 +1,33 @@
 // Where a work-item is in its range.
 #include "frontend/builtins/library.h"
 
-#ifdef __AMDGCN__
-uint __moorea_local_id(uint dimension) {
-  if (dimension == 0) return __builtin_amdgcn_workitem_id_x();
-  return dimension == 1 ? __builtin_amdgcn_workitem_id_y() : __builtin_amdgcn_workitem_id_z();
-}
-
-uint __moorea_group_id(uint dimension) {
-  if (dimension == 0) return __builtin_amdgcn_workgroup_id_x();
-  return dimension == 1 ? __builtin_amdgcn_workgroup_id_y() : __builtin_amdgcn_workgroup_id_z();
-}
-
+#if defined(__AMDGCN__)
+#define LOCAL_ID(axis) __builtin_amdgcn_workitem_id_##axis()
+#define GROUP_ID(axis) __builtin_amdgcn_workgroup_id_##axis()
 constant struct HiddenArguments* __moorea_hidden_arguments(void) { return __builtin_amdgcn_implicitarg_ptr(); }
-
-uint __moorea_local_size(uint dimension) {
-  constant struct HiddenArguments* hidden = __moorea_hidden_arguments();
-  const ushort full = hidden->groupSize[dimension], partial = hidden->remainder[dimension];
-  return __moorea_group_id(dimension) < hidden->fullGroups[dimension] ? full : partial;
-}
-
-ulong __moorea_global_id(uint dimension) {
-  constant struct HiddenArguments* hidden = __moorea_hidden_arguments();
-  const ulong groupStart = (ulong)hidden->groupSize[dimension] * __moorea_group_id(dimension);
-  return hidden->globalOffset[dimension] + groupStart + __moorea_local_id(dimension);
-}
+#elif defined(__R600__)
+#define LOCAL_ID(axis) __builtin_r600_read_tidig_##axis()
+#define GROUP_ID(axis) __builtin_r600_read_tgid_##axis()
+// Arguments have an address space of their own here.
+#define __moorea_hidden_arguments() \
+  ((__attribute__((address_space(7))) struct HiddenArguments*)__builtin_r600_implicitarg_ptr())
 #endif
 
 #define HIDDEN(field) ((size_t)__moorea_hidden_arguments()->field)
+
+#ifdef __AMDGPU__
+uint __moorea_local_id(uint d) { return d == 0 ? LOCAL_ID(x) : d == 1 ? LOCAL_ID(y) : LOCAL_ID(z); }
+uint __moorea_group_id(uint d) { return d == 0 ? GROUP_ID(x) : d == 1 ? GROUP_ID(y) : GROUP_ID(z); }
+
+uint __moorea_local_size(uint d) {
+  const uint full = HIDDEN(groupSize[d]), partial = HIDDEN(remainder[d]);
+  return __moorea_group_id(d) < HIDDEN(fullGroups[d]) ? full : partial;
+}
+
+ulong __moorea_global_id(uint d) {
+  return HIDDEN(globalOffset[d]) + HIDDEN(groupSize[d]) * __moorea_group_id(d) + __moorea_local_id(d);
+}
+#endif
 
 // Asks about all three dimensions and then picks, so that the primitives only ever see a literal.
 #define QUERY(name, beyond, value)                                  \

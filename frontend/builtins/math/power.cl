@@ -47,8 +47,8 @@ BUILTIN real pow(real x, real y) {
   real result = power(FABS(x), y);
   if (RARELY(isNegative(x) | (result != result))) {
     result = isOdd(y) ? COPYSIGN(result, x) : result;
-    result = (x < 0) & (x > -INF) & (RINT(y) != y) ? NOT_A_NUMBER : result;
-    result = (y == 0) | (x == 1) | ((x == -1) & (FABS(y) == INF)) ? 1 : result;
+    result = x < 0 && x > -INF && RINT(y) != y ? NOT_A_NUMBER : result;
+    result = y == 0 || x == 1 || (x == -1 && FABS(y) == INF) ? 1 : result;
   }
   return result;
 }
@@ -84,7 +84,7 @@ BUILTIN real hypot(real x, real y) {
   if (RARELY(squaresNeedScaling(squares))) {
     const real a = x * scaleForSquares(squares), b = y * scaleForSquares(squares);
     result = SQRT(multiplyAdd(a, a, b * b)) * unscaleForSquares(squares);
-    result = (FABS(x) == INF) | (FABS(y) == INF) ? INF : result;
+    result = FABS(x) == INF || FABS(y) == INF ? INF : result;
   }
   return result;
 }

@@ -16,7 +16,7 @@ HELPER real minusHalfTurns(real a, real n) {
   return (real)rest;
 }
 
-typedef unsigned __int128 Turns;  // A fraction of a full turn.
+typedef unsigned _BitInt(128) Turns;  // A fraction of a full turn.
 
 // Payne and Hanek's reduction: only the 192 bits of 1 / (2 pi) that reach the fraction are multiplied by.
 HELPER Turns turnsOf(real a) {
