@@ -1,6 +1,7 @@
 #include "runtime/launch_facts.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "device/abi/byte_io.h"
 #include "device/abi/cpu_abi.h"
@@ -27,6 +28,14 @@ bool areDistinct(std::span<const MemoryArgument> memory) {
     for (const MemoryArgument& other : memory.subspan(first + 1))
       if (overlap(memory[first], other)) return false;
   return true;
+}
+
+// The size of a small buffer as one byte, a rounded-up logarithm. The compiler may give each thread a copy of it.
+Bytes sizeClassOf(const MemoryArgument& buffer) {
+  constexpr size_t kLeast = 4 << 10;
+  constexpr size_t kMost = 64 << 10;
+  if (buffer.memory->size() > kMost) return {};
+  return {static_cast<std::byte>(std::bit_width(std::max(kLeast, buffer.memory->size()) - 1))};
 }
 
 ImageDescriptor descriptorOf(const MemoryArgument& image) { return static_cast<Image&>(*image.memory).describe(); }
@@ -62,7 +71,7 @@ Specialization factsOf(const KernelInfo& kernel, const PackedLaunch& launch) {
     known.arguments.push_back(isWorthKnowing(argument) ? copyOf(launch.kernarg.subspan(argument.offset, argument.size))
                                                        : Bytes());
   for (const MemoryArgument& use : launch.memory)
-    if (!use.memory->isBuffer()) known.arguments[use.index] = copyOf(bytesOfValue(descriptorOf(use)));
+    known.arguments[use.index] = use.memory->isBuffer() ? sizeClassOf(use) : copyOf(bytesOfValue(descriptorOf(use)));
   return known;
 }
 
@@ -71,13 +80,15 @@ bool holdsFor(const Specialization& known, const KernelInfo& kernel, const Packe
   for (size_t index = 0; index < kernel.arguments.size(); ++index) {
     const ArgumentInfo& argument = kernel.arguments[index];
     const Bytes& value = known.arguments[index];
-    if (argument.kind != ArgumentInfo::Kind::Image &&
-        !std::ranges::equal(value, launch.kernarg.subspan(argument.offset, value.size())))
+    if (isWorthKnowing(argument) && !std::ranges::equal(value, launch.kernarg.subspan(argument.offset, value.size())))
       return false;
   }
   for (const MemoryArgument& use : launch.memory) {
-    if (use.memory->isBuffer()) continue;
     const Bytes& fields = known.arguments[use.index];
+    if (use.memory->isBuffer()) {
+      if (!fields.empty() && use.memory->size() > size_t{1} << static_cast<unsigned>(fields[0])) return false;
+      continue;
+    }
     if (!std::ranges::equal(fields, bytesOfValue(commonFields(readValue<ImageDescriptor>(fields), descriptorOf(use)))))
       return false;
   }

@@ -24,6 +24,11 @@ constexpr unsigned kFreshAttempts = 3;
 constexpr unsigned kMostAttempts = 16;
 constexpr size_t kMostTrends = 16;
 
+// Specialised code takes every group to be of the one size.
+bool hasPartialGroups(const device::Grid& grid) {
+  return grid.items[0] % grid.groupSize[0] || grid.items[1] % grid.groupSize[1] || grid.items[2] % grid.groupSize[2];
+}
+
 // One compilation at a time leaves the cores to the application. A forked child sees another process's id.
 std::atomic<pid_t> compilingProcess{0};
 
@@ -41,6 +46,8 @@ Specializer::~Specializer() {
 
 void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, const device::Entry& general) {
   const bool large = isLarge(launch);
+  if (hasPartialGroups(launch.grid))
+    return stream.launch(large ? generalLargeEntry() : general, launch.grid, launch.kernarg);
   const device::Entry* entry = findCode(launch, large);
   if (!entry && policy_ == Policy::Always) {
     const Specialization known = factsOf(kernel(), launch);

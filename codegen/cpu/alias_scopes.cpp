@@ -50,27 +50,17 @@ class Classifier {
  private:
   static constexpr size_t kShared = 2;  // The rest of global memory, and the rest of local memory.
 
-  const ArgumentInfo* argumentLoadedBy(const Value* value) const {
-    const auto* load = dyn_cast<LoadInst>(value);
-    APInt offset(64, 0);
-    if (!load || load->getPointerOperand()->stripAndAccumulateConstantOffsets(item_.getDataLayout(), offset, true) !=
-                     item_.getArg(kKernarg))
-      return nullptr;
-    const auto found = std::ranges::find(info_.arguments, offset.getZExtValue(), &ArgumentInfo::offset);
-    return found == info_.arguments.end() || found->kind == ArgumentInfo::Kind::Value ? nullptr : &*found;
-  }
-
   const ArgumentInfo* argumentBehind(const Value* pointer) const {
     SmallVector<const Value*> objects;
     getUnderlyingObjects(pointer, objects, nullptr, 0);
     if (objects.size() != 1) return nullptr;
-    if (objects[0] != item_.getArg(kLocalMemory)) return argumentLoadedBy(objects[0]);
+    if (objects[0] != item_.getArg(kLocalMemory)) return argumentLoadedBy(objects[0], info_);
     // A local argument is the first step away from the start of local memory.
     const auto* step = dyn_cast<GetElementPtrInst>(pointer);
     while (step && step->getPointerOperand() != objects[0])
       step = dyn_cast<GetElementPtrInst>(step->getPointerOperand());
     const auto* offset = step ? dyn_cast<ZExtInst>(step->getOperand(1)) : nullptr;
-    return offset ? argumentLoadedBy(offset->getOperand(0)) : nullptr;
+    return offset ? argumentLoadedBy(offset->getOperand(0), info_) : nullptr;
   }
 
   Function& item_;

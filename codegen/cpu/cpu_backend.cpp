@@ -7,7 +7,6 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/LEB128.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/Host.h>
 
 #include "codegen/cpu/kernel_variants.h"
 #include "codegen/cpu/retarget.h"
@@ -78,7 +77,7 @@ class Backend {
     const std::string vectorBits = concat(32 * lanes_);
     kernel->addFnAttr("min-legal-vector-width", vectorBits);
     kernel->addFnAttr("prefer-vector-width", vectorBits);
-    kernel->addFnAttr("tune-cpu", sys::getHostCPUName());
+
     const cpu::KernelVariants made = cpu::makeVariants(*kernel, info, known, *machine_, effort_, lanes_);
     if (remarks)
       for (const std::string& remark : made.remarks)

@@ -16,17 +16,18 @@ namespace moorea::cpu {
 namespace {
 
 // Of an item's instructions, times the vectors in flight.
-constexpr size_t kLargestVariant = 6000;
-constexpr size_t kLargestWideVariant = 1600;
+constexpr size_t kLargestVariant = 4000;
 
 void noteInstruction(Traits& traits, const Instruction& instruction, const ShapeAnalysis& shapes, bool inLoop) {
   ++traits.instructions;
-  traits.loopInstructions += inLoop;
+
   if (isCallTo(&instruction, kBarrier)) {
     traits.hasBarriers = true;
   } else if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
     const Shape shape = shapes[pointer];
     const int64_t bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
+    traits.streamsGlobalMemory |=
+        !shape.isVector() && !shape.isUniform() && pointer->getType()->getPointerAddressSpace() == kGlobalSpace;
     traits.hasSlowParts |= !shape.likelyStep || std::abs(*shape.likelyStep) > 4 * bytes;
     traits.sharesLoadsAcrossRows |=
         inLoop && isa<LoadInst>(instruction) && shape.steps[Shape::Lane] != 0 && shape.steps[Shape::Row] == 0;
@@ -82,19 +83,19 @@ Traits traitsOf(Function& item, unsigned lanes) {
   return traits;
 }
 
-std::vector<Gang> gangsToTry(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes) {
-  std::vector<Gang> gangs;
-  const auto offer = [&](const Gang& gang) {
-    if (!is_contained(gangs, gang)) gangs.push_back(gang);
+std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes) {
+  std::vector<Candidate> candidates;
+  const auto offer = [&](const Candidate& candidate) {
+    if (!is_contained(candidates, candidate)) candidates.push_back(candidate);
   };
   for (const unsigned vectors : {4, 8, 2, 1}) {
-    const size_t size = traits.instructions * vectors;
-    const bool hasUse = vectors != 8 || traits.loopInstructions > 0 || traits.hasBarriers;
-    if (vectors == 1 || (hasUse && size <= (vectors > 2 ? kLargestWideVariant * 8 / vectors : kLargestVariant)))
-      offer(gangOf(vectors, traits, groupSize, lanes));
+    const bool hasUse = vectors != 8 || traits.sharesLoadsAcrossRows || traits.hasBarriers;
+    if (vectors == 1 || (hasUse && traits.instructions * vectors <= kLargestVariant))
+      offer({gangOf(vectors, traits, groupSize, lanes)});
   }
+  if (traits.streamsGlobalMemory && traits.instructions <= kLargestVariant) offer({candidates[0].gang, true});
   if (traits.hasSlowParts || groupSize[0] < lanes) offer({});
-  return gangs;
+  return candidates;
 }
 
 }  // namespace moorea::cpu

@@ -17,18 +17,25 @@ std::vector<Shape> parameterShapes(const Gang& gang, const Specialization& known
 /// What decides which gangs suit a kernel.
 struct Traits {
   size_t instructions = 0;
-  size_t loopInstructions = 0;
+
   bool hasBarriers = false;
   bool usesLocalMemory = false;
   bool sharesLoadsAcrossRows = false;  ///< A loop loads vectors that do not depend on y.
-  bool hasSlowParts = false;           ///< Gathers, scatters, atomics or calls, with which scalar code may win.
+  bool streamsGlobalMemory = false;
+  bool hasSlowParts = false;  ///< Gathers, scatters, atomics or calls, with which scalar code may win.
 };
 
 /// `item` is ready for ShapeAnalysis.
 Traits traitsOf(llvm::Function& item, unsigned lanes);
 
-/// The gangs worth timing against each other for a known group size, the likely best first.
-/// A gang of one item stands for code that is not widened.
-std::vector<Gang> gangsToTry(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes);
+struct Candidate {
+  Gang gang;  ///< One of a single item stands for code that is not widened.
+  bool prefetches = false;
+
+  bool operator==(const Candidate&) const = default;
+};
+
+/// The variants worth timing against each other for a known group size, the likely best first.
+std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes);
 
 }  // namespace moorea::cpu

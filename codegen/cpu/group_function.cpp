@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "codegen/cpu/control_flow.h"
 #include "codegen/cpu/item_function.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "device/abi/cpu_abi.h"
@@ -26,7 +27,9 @@ void relaxMemoryAccesses(Function& function) {
     for (const unsigned kind : {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_tbaa})
       instruction.setMetadata(kind, nullptr);
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-      if (instruction.getOperand(0)->getType()->getPointerAddressSpace() != kLocalSpace) continue;
+      if (instruction.getOperand(0)->getType()->getPointerAddressSpace() != kLocalSpace &&
+          getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread)
+        continue;
       if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
         lowerAtomicRMWInst(update);
       else
@@ -56,16 +59,22 @@ class GroupLoops {
       gangBytes_ = alignUp(regionOffset_ + sizeof(uint32_t), plan_.frameBytes ? kCpuMemoryAlignment : 64);
     }
     begin();
+    for (const Tally& tally : plan_.tallies) clearTally(ir_, tally, arguments_[kTallies]);
     plan_.independent ? runRowsAcrossGroups() : runGroupByGroup();
+    for (const Tally& tally : plan_.tallies) mergeTally(ir_, tally, arguments_[kTallies], arguments_[kKernarg]);
     ir_.CreateRetVoid();
 
     InlineFunctionInfo inlined;
     InlineFunction(*call_, inlined, false, nullptr, false);
     gang_->eraseFromParent();
-    return {function_, plan_.hasBarriers ? 0 : frameBytes, gangBytes_};
+    return {function_, talliesBytes() + (plan_.hasBarriers ? 0 : frameBytes), gangBytes_};
   }
 
  private:
+  uint64_t talliesBytes() const {
+    return plan_.tallies.empty() ? 0 : plan_.tallies.back().offset + plan_.tallies.back().bytes;
+  }
+
   void begin() {
     Type* parameters[] = {ir_.getPtrTy(kConstantSpace), ir_.getPtrTy(), ir_.getInt32Ty(), ir_.getPtrTy(kLocalSpace),
                           ir_.getPtrTy()};
@@ -79,7 +88,9 @@ class GroupLoops {
 
     arguments_[kKernarg] = function_->getArg(kGroupKernarg);
     arguments_[kLocalMemory] = function_->getArg(kGroupLocal);
-    arguments_[kPrivateFrame] = function_->getArg(kWorkspace);
+    arguments_[kTallies] = ir_.CreateAddrSpaceCast(function_->getArg(kWorkspace), ir_.getPtrTy(kGlobalSpace));
+    arguments_[kPrivateFrame] = firstGang_ =
+        ir_.CreatePtrAdd(function_->getArg(kWorkspace), ir_.getInt64(talliesBytes()));
     arguments_[kSlot] = ir_.getInt32(0);
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       Value* place = ir_.CreateConstGEP1_32(ir_.getInt32Ty(), function_->getArg(kFirstGroup), dimension);
@@ -114,34 +125,8 @@ class GroupLoops {
     origin_[dimension] = ir_.CreateAdd(origin_[dimension], offset);
   }
 
-  // Makes at least one trip.
-  void loop(Value* end, unsigned step, function_ref<void(Value*)> body) {
-    if (const auto* constant = dyn_cast<ConstantInt>(end); constant && constant->getZExtValue() <= step)
-      return body(ir_.getInt32(0));
-    repeat(ir_.getInt32(0), [&](Value* index) {
-      body(index);
-      Value* next = ir_.CreateAdd(index, ir_.getInt32(step), "", true);
-      return std::pair(ir_.CreateICmpULT(next, end), next);
-    });
-  }
-
-  // `body` gets a value, and returns whether to go on and with which value.
-  void repeat(Value* first, function_ref<std::pair<Value*, Value*>(Value*)> body) {
-    BasicBlock* before = ir_.GetInsertBlock();
-    BasicBlock* header = BasicBlock::Create(ir_.getContext(), "loop", function_);
-    ir_.CreateBr(header);
-    ir_.SetInsertPoint(header);
-    PHINode* value = ir_.CreatePHI(first->getType(), 2);
-    const auto [again, next] = body(value);
-    value->addIncoming(first, before);
-    value->addIncoming(next, ir_.GetInsertBlock());
-    BasicBlock* after = BasicBlock::Create(ir_.getContext(), "done", function_);
-    ir_.CreateCondBr(again, header, after);
-    ir_.SetInsertPoint(after);
-  }
-
   void forEachGroup(function_ref<void()> body) {
-    loop(function_->getArg(kGroupCount), 1, [&](Value* index) {
+    countUpTo(ir_, function_->getArg(kGroupCount), 1, [&](Value* index) {
       enterGroup(0, ir_.CreateAdd(firstGroup_, index));
       body();
     });
@@ -149,7 +134,7 @@ class GroupLoops {
 
   void forEachGangAlong(unsigned dimension, function_ref<void()> body) {
     const unsigned steps[] = {plan_.gang.width(), plan_.gang.rows, 1};
-    loop(arguments_[kGroupSize + dimension], steps[dimension], [&](Value* id) {
+    countUpTo(ir_, arguments_[kGroupSize + dimension], steps[dimension], [&](Value* id) {
       arguments_[kLocalId + dimension] = id;
       arguments_[kGlobalId + dimension] =
           ir_.CreateAdd(origin_[dimension], ir_.CreateZExt(id, origin_[dimension]->getType()));
@@ -173,8 +158,8 @@ class GroupLoops {
     const auto forEachGang = [&](function_ref<void()> body) { forEachRow([&] { forEachGangAlong(0, body); }); };
     forEachGroup([&] {
       if (!plan_.hasBarriers) return forEachGang([&] { runGang(); });
-      repeat(ir_.getTrue(), [&](Value* isFirstRound) {
-        ir_.CreateStore(function_->getArg(kWorkspace), nextGang_);
+      repeat(ir_, ir_.getTrue(), [&](Value* isFirstRound) {
+        ir_.CreateStore(firstGang_, nextGang_);
         ir_.CreateStore(ir_.getFalse(), anyWaiting_);
         forEachGang([&] { resumeGang(isFirstRound); });
         return std::pair<Value*, Value*>(ir_.CreateLoad(ir_.getInt1Ty(), anyWaiting_), ir_.getFalse());
@@ -188,19 +173,14 @@ class GroupLoops {
     Value* regionPlace = ir_.CreatePtrAdd(memory, ir_.getInt64(regionOffset_));
     Value* region =
         ir_.CreateSelect(isFirstRound, ir_.getInt32(kFirstRegion), ir_.CreateLoad(ir_.getInt32Ty(), regionPlace));
-    BasicBlock* run = BasicBlock::Create(ir_.getContext(), "run", function_);
-    BasicBlock* after = BasicBlock::Create(ir_.getContext(), "next", function_);
-    ir_.CreateCondBr(ir_.CreateICmpNE(region, ir_.getInt32(kNoRegion)), run, after);
-
-    ir_.SetInsertPoint(run);
-    arguments_[kPrivateFrame] = memory;
-    arguments_.append({ir_.CreatePtrAdd(memory, ir_.getInt64(contextOffset_)), region});
-    runGang();
-    ir_.CreateStore(call_, regionPlace);
-    Value* waits = ir_.CreateICmpNE(call_, ir_.getInt32(kNoRegion));
-    ir_.CreateStore(ir_.CreateOr(ir_.CreateLoad(ir_.getInt1Ty(), anyWaiting_), waits), anyWaiting_);
-    ir_.CreateBr(after);
-    ir_.SetInsertPoint(after);
+    onlyIf(ir_, ir_.CreateICmpNE(region, ir_.getInt32(kNoRegion)), [&] {
+      arguments_[kPrivateFrame] = memory;
+      arguments_.append({ir_.CreatePtrAdd(memory, ir_.getInt64(contextOffset_)), region});
+      runGang();
+      ir_.CreateStore(call_, regionPlace);
+      Value* waits = ir_.CreateICmpNE(call_, ir_.getInt32(kNoRegion));
+      ir_.CreateStore(ir_.CreateOr(ir_.CreateLoad(ir_.getInt1Ty(), anyWaiting_), waits), anyWaiting_);
+    });
   }
 
   IRBuilder<> ir_;
@@ -218,6 +198,7 @@ class GroupLoops {
   uint64_t contextOffset_ = 0;
   uint64_t regionOffset_ = 0;
   uint64_t gangBytes_ = 0;
+  Value* firstGang_ = nullptr;
   Value* nextGang_ = nullptr;
   Value* anyWaiting_ = nullptr;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/cpu/tallies.h"
 #include "codegen/cpu/vectorizer/barrier_regions.h"
 #include "codegen/cpu/vectorizer/gang.h"
 #include "device/abi/compiler_protocol.h"
@@ -14,6 +15,7 @@ struct GroupPlan {
   bool independent = false;
   /// Independent groups that follow one another in x run as one wide group.
   bool merged = false;
+  std::vector<Tally> tallies;
   uint64_t frameBytes = 0;  ///< The private arrays of a gang.
 };
 

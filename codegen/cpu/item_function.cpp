@@ -22,6 +22,7 @@ Function* declareItem(Function& kernel, const KernelInfo& info, const Specializa
   parameters[kKernarg] = ir.getPtrTy(kConstantSpace);
   parameters[kLocalMemory] = ir.getPtrTy(kLocalSpace);
   parameters[kPrivateFrame] = ir.getPtrTy();
+  parameters[kTallies] = ir.getPtrTy(kGlobalSpace);
   if (known.large) std::fill_n(&parameters[kGlobalId], 3, ir.getInt64Ty());
   Function* item = Function::Create(FunctionType::get(ir.getVoidTy(), parameters, false), Function::InternalLinkage,
                                     "item", kernel.getParent());
@@ -128,7 +129,8 @@ void layOutLocalVariables(ItemFunction& item) {
   const DataLayout& layout = item.function->getDataLayout();
   std::multimap<Align, GlobalVariable*, std::greater<>> mostAlignedFirst;
   for (GlobalVariable* variable : found)
-    mostAlignedFirst.emplace(layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType()), variable);
+    mostAlignedFirst.emplace(layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType()),
+                             variable);
   for (const auto& [alignment, variable] : mostAlignedFirst) {
     const uint64_t offset = alignTo(item.localBytes, alignment);
     item.localVariables[variable] = offset;
@@ -157,6 +159,16 @@ ItemFunction makeItemFunction(Function& kernel, const KernelInfo& info, const Sp
   }
   layOutLocalVariables(item);
   return item;
+}
+
+const ArgumentInfo* argumentLoadedBy(const Value* value, const KernelInfo& info) {
+  const auto* load = dyn_cast<LoadInst>(value);
+  APInt offset(64, 0);
+  if (!load || load->getPointerOperand()->stripAndAccumulateConstantOffsets(load->getDataLayout(), offset, true) !=
+                   load->getFunction()->getArg(kKernarg))
+    return nullptr;
+  const auto found = std::ranges::find(info.arguments, offset.getZExtValue(), &ArgumentInfo::offset);
+  return found == info.arguments.end() || found->kind == ArgumentInfo::Kind::Value ? nullptr : &*found;
 }
 
 void placeLocalVariables(const ItemFunction& item) {

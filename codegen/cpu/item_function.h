@@ -7,6 +7,7 @@
 namespace llvm {
 class Function;
 class GlobalVariable;
+class Value;
 }  // namespace llvm
 
 namespace moorea::cpu {
@@ -16,7 +17,8 @@ enum ItemParameter : uint8_t {
   kKernarg,
   kLocalMemory,
   kPrivateFrame,
-  kSlot,  ///< The item's number in its gang.
+  kTallies,  ///< See Tally.
+  kSlot,     ///< The item's number in its gang.
   kLocalId,
   kGlobalId = kLocalId + 3,  ///< An i32, unless the launch is large.
   kGroupId = kGlobalId + 3,
@@ -34,6 +36,9 @@ struct ItemFunction {
 
 /// Inlines `kernel` and all that it calls. `info` must have its argument offsets, and the hidden one.
 ItemFunction makeItemFunction(llvm::Function& kernel, const KernelInfo& info, const Specialization& known);
+
+/// The buffer, image or local argument that `value` is the load of, if any.
+const ArgumentInfo* argumentLoadedBy(const llvm::Value* value, const KernelInfo& info);
 
 /// Moves the static local variables to their offsets in kLocalMemory.
 void placeLocalVariables(const ItemFunction& item);

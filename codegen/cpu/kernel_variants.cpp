@@ -8,11 +8,15 @@
 #include "codegen/cpu/gang_choice.h"
 #include "codegen/cpu/item_function.h"
 #include "codegen/cpu/known_arguments.h"
+#include "codegen/cpu/prefetch.h"
+#include "codegen/cpu/unrolling.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/narrow_offsets.h"
 #include "codegen/cpu/vectorizer/private_memory.h"
+#include "codegen/cpu/vectorizer/select_elements.h"
 #include "codegen/cpu/vectorizer/version_guards.h"
 #include "codegen/cpu/vectorizer/widen.h"
+#include "codegen/cpu/version_interior.h"
 
 using namespace llvm;
 
@@ -22,7 +26,10 @@ namespace {
 // Every item of a gang has its own copy, so larger arrays than this run one item at a time.
 constexpr uint64_t kMostWidenedPrivateBytes = uint64_t{1} << 20;
 constexpr size_t kMostVersionedInstructions = 4000;
+constexpr unsigned kLanesWithScatters = 16;
 constexpr unsigned kMostVersionedGuards = 6;
+// Transposing rows takes most of the registers.
+constexpr unsigned kMostVectorsForRows = 2;
 
 Function& copyOf(Function& function) {
   ValueToValueMapTy copies;
@@ -71,6 +78,7 @@ class VariantMaker {
     passes_.tidy(*item_.function);
     addAliasScopes(*item_.function, info, known.distinctBuffers);
     foldKnownArguments(*item_.function, info, known);
+    tallies_ = redirectTallies(*item_.function, info, known);
     result_.localBytes = item_.localBytes;
   }
 
@@ -81,15 +89,18 @@ class VariantMaker {
                                                       : "it is not vectorized: its private arrays exceed 1 MiB");
       addUnwidened(item);
     } else if (effort_ == Effort::Quick) {
-      addWidened(scalarized(item), {lanes, lanes});
+      addWidened(scalarized(item), {{lanes, lanes}});
     } else {
       Function& scalar = scalarized(copyOf(item));
+      passes_.prepareForWidening(scalar);
+      const Gang vector{lanes, lanes};
+      if (selectAmongElements(ShapeAnalysis(scalar, vector, parameterShapes(vector, known_)))) passes_.tidy(scalar);
       Function& probe = copyOf(scalar);
-      prepare(probe, {lanes, lanes, 2, 2});
+      prepare(probe, {lanes, lanes, 2, 2}, false);
       const Traits traits = traitsOf(probe, lanes);
       probe.eraseFromParent();
-      for (const Gang& gang : gangsToTry(traits, known_.groupSize, lanes))
-        gang.size() > 1 ? addWidened(copyOf(scalar), gang) : addUnwidened(copyOf(item));
+      for (const Candidate& candidate : candidatesFor(traits, known_.groupSize, lanes))
+        candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate) : addUnwidened(copyOf(item));
       scalar.eraseFromParent();
       item.eraseFromParent();
     }
@@ -114,7 +125,7 @@ class VariantMaker {
   GroupPlan planFor(Function& function, const Gang& gang) {
     const auto& size = known_.groupSize;
     const bool isWholeGroup = size[0] && size[0] <= gang.width() && size[1] <= gang.rows && size[2] == 1;
-    GroupPlan plan{gang};
+    GroupPlan plan{.gang = gang, .tallies = tallies_};
     const bool hasBarriers = !barriersOf(function).empty();
     plan.hasBarriers = hasBarriers && !isWholeGroup;
     plan.independent = size[0] && !hasBarriers && function.getArg(kLocalMemory)->use_empty();
@@ -157,24 +168,35 @@ class VariantMaker {
     ReturnInst::Create(function.getContext(), outside);
   }
 
-  GroupPlan prepare(Function& function, const Gang& gang) {
+  GroupPlan prepare(Function& function, const Gang& gang, bool speculates) {
     const GroupPlan plan = planFor(function, gang);
     if (plan.merged) splitMergedIds(function);
-    narrowOffsets(function, known_.large);
     guardEdges(function, plan);
+    if (speculates && versionInterior(function)) passes_.simplify(function);
+    narrowOffsets(function, known_.large);
     passes_.prepareForWidening(function);
     return plan;
   }
 
-  void addWidened(Function& function, const Gang& gang) {
-    const GroupPlan plan = prepare(function, gang);
+  void addWidened(Function& function, const Candidate& candidate) {
+    const Gang& gang = candidate.gang;
+    const bool isThorough = effort_ == Effort::Thorough;
+    const GroupPlan plan = prepare(
+        function, gang, isThorough && function.getInstructionCount() * gang.vectors() <= kMostVersionedInstructions);
     const std::vector<Shape> parameters = parameterShapes(gang, known_);
     auto shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
-    size_t budget = kMostVersionedInstructions / gang.vectors();
-    for (unsigned count = 0;
-         effort_ == Effort::Thorough && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)
+    if (isThorough && gang.vectors() <= kMostVectorsForRows && markLoopsAlongRows(*shapes)) {
+      passes_.unrollMarkedLoops(function);
+      narrowOffsets(function, known_.large);
+      passes_.prepareForWidening(function);
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
-    Function* widened = widenFunction(*shapes, result_.remarks);
+    }
+    if (candidate.prefetches && prefetchForLaterGroups(function, known_))
+      shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
+    size_t budget = kMostVersionedInstructions / gang.vectors();
+    for (unsigned count = 0; isThorough && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)
+      shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
+    Function* widened = widenFunction(*shapes, {result_.remarks, !isThorough && gang.lanes >= kLanesWithScatters});
     function.eraseFromParent();
     add(*widened, plan);
   }
@@ -194,6 +216,7 @@ class VariantMaker {
   Effort effort_;
   ScalarPasses passes_;
   ItemFunction item_;
+  std::vector<Tally> tallies_;
   KernelVariants result_;
 };
 

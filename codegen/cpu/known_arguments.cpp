@@ -40,18 +40,13 @@ class KnownBytes {
   std::vector<std::optional<uint8_t>> bytes_;
 };
 
-std::pair<Value*, uint64_t> baseAndOffset(LoadInst& load) {
-  APInt offset(64, 0);
-  Value* base = load.getPointerOperand()->stripAndAccumulateConstantOffsets(load.getDataLayout(), offset, true);
-  return {base, offset.getZExtValue()};
-}
-
 }  // namespace
 
 void foldKnownArguments(Function& item, const KernelInfo& info, const Specialization& known) {
   KnownBytes kernarg;
   DenseMap<uint64_t, KnownBytes> images;
   for (const auto [argument, bytes] : zip(info.arguments, known.arguments)) {
+    if (argument.kind == ArgumentInfo::Kind::Buffer) continue;
     if (argument.kind != ArgumentInfo::Kind::Image) {
       kernarg.add(argument.offset, bytes);
       continue;
@@ -75,11 +70,12 @@ void foldKnownArguments(Function& item, const KernelInfo& info, const Specializa
   for (Instruction& instruction : instructions(item)) {
     auto* load = dyn_cast<LoadInst>(&instruction);
     if (!load) continue;
-    const auto [base, offset] = baseAndOffset(*load);
+    APInt offset(64, 0);
+    const Value* base =
+        load->getPointerOperand()->stripAndAccumulateConstantOffsets(item.getDataLayout(), offset, true);
     const KnownBytes* memory = base == item.getArg(kKernarg) ? &kernarg : nullptr;
-    if (auto* handle = dyn_cast<LoadInst>(base); handle && baseAndOffset(*handle).first == item.getArg(kKernarg))
-      memory = &images[baseAndOffset(*handle).second];
-    if (Constant* value = memory ? memory->read(offset, load->getType(), item.getDataLayout()) : nullptr)
+    if (const ArgumentInfo* handle = argumentLoadedBy(base, info)) memory = &images[handle->offset];
+    if (Constant* value = memory ? memory->read(offset.getZExtValue(), load->getType(), item.getDataLayout()) : nullptr)
       load->replaceAllUsesWith(value);
   }
 }

@@ -2,16 +2,9 @@
 // lookup tables or irreducible loops.
 #include "codegen/cpu/scalar_passes.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "codegen/cpu/unrolling.h"
 #include "codegen/cpu/vectorizer/schedule.h"
 #include "codegen/cpu/vectorizer/split_vectors.h"
 #include "codegen/emission.h"
@@ -23,45 +16,7 @@ namespace moorea::cpu {
 namespace {
 
 constexpr std::string_view kCombine = "instcombine<no-verify-fixpoint>";
-constexpr uint64_t kLargestArrayInRegisters = 1024;
-constexpr uint64_t kLargestUnrolledLoop = 2500;
 constexpr unsigned kMostUnrollingRounds = 4;
-
-bool indexesSmallArray(const Loop& loop) {
-  for (const BasicBlock* block : loop.blocks()) {
-    for (const Instruction& instruction : *block) {
-      const Value* pointer = getLoadStorePointerOperand(&instruction);
-      const auto* array =
-          pointer && !loop.isLoopInvariant(pointer) ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
-      const auto bytes = array ? array->getAllocationSize(array->getDataLayout()) : std::nullopt;
-      if (bytes && bytes->getFixedValue() <= kLargestArrayInRegisters) return true;
-    }
-  }
-  return false;
-}
-
-// Kernels are written for compilers that unroll whatever lets an array live in registers.
-bool markLoopsOverSmallArrays(Function& function) {
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  if (loops.empty()) return false;
-  const TargetLibraryInfoImpl noLibrary(function.getParent()->getTargetTriple());
-  TargetLibraryInfo library(noLibrary);
-  AssumptionCache assumptions(function);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  bool marked = false;
-  for (Loop* loop : loops.getLoopsInPreorder()) {
-    uint64_t size = 0;
-    for (const BasicBlock* block : loop->blocks()) size += block->size();
-    const uint64_t trips = evolution.getSmallConstantTripCount(loop);
-    if (trips == 0 || trips * size > kLargestUnrolledLoop || !indexesSmallArray(*loop) ||
-        hasUnrollTransformation(loop) != TM_Unspecified)
-      continue;
-    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", trips);
-    marked = true;
-  }
-  return marked;
-}
 
 // On a card, an item that reaches undefined behaviour does not take the host down.
 void returnInsteadOfTrapping(Function& function) {
@@ -88,7 +43,8 @@ void ScalarPasses::scalarize(Function& item) const {
 void ScalarPasses::optimize(Function& item) const {
   if (effort_ == Effort::Least) return;
   const std::string simplify = concat("sroa,early-cse<memssa>,", kCombine, ",simplifycfg");
-  runPasses(item, machine_, simplify);
+  // The library asks whether an exponent, say, is constant, and by now known arguments have made it so.
+  runPasses(item, machine_, concat("instsimplify,lower-constant-intrinsics,", simplify));
   if (item.size() == 1) return;
   const size_t before = item.getInstructionCount();
   runPasses(item, machine_,
@@ -104,6 +60,13 @@ void ScalarPasses::optimize(Function& item) const {
             concat("gvn,sccp,correlated-propagation,bdce,", kCombine, ",dse,loop-mssa(licm),adce,simplifycfg,sroa"));
 }
 
+void ScalarPasses::simplify(Function& item) const { runPasses(item, machine_, "instsimplify,simplifycfg,early-cse"); }
+
+void ScalarPasses::unrollMarkedLoops(Function& item) const {
+  runPasses(item, machine_, "loop-unroll<O2;no-partial;no-runtime;no-peeling>");
+  simplify(item);
+}
+
 void ScalarPasses::prepareForWidening(Function& item) const {
   runPasses(item, machine_, "early-cse,loop-mssa(licm),adce,lower-switch");
   returnInsteadOfTrapping(item);
@@ -116,7 +79,10 @@ void ScalarPasses::finish(Function& group, bool widened) const {
   runPasses(
       group, machine_,
       concat("mem2reg,early-cse<memssa>,", kCombine, ",simplifycfg,loop-mssa(licm,loop-rotate,licm),adce,",
-             widened ? "" : "loop(indvars),loop-vectorize,slp-vectorizer,loop-unroll<O2>,", kCombine, ",simplifycfg"));
+             widened
+                 ? ""
+                 : "loop(indvars),loop-vectorize<interleave-forced-only>,slp-vectorizer,loop-unroll<O2;no-runtime>,",
+             kCombine, ",simplifycfg"));
 }
 
 }  // namespace moorea::cpu

@@ -25,6 +25,9 @@ class ScalarPasses {
   /// Turns OpenCL's vectors into their components.
   void scalarize(llvm::Function& item) const;
   void optimize(llvm::Function& item) const;
+  /// Removes what has become constant.
+  void simplify(llvm::Function& item) const;
+  void unrollMarkedLoops(llvm::Function& item) const;
   /// Leaves the form that ShapeAnalysis expects.
   void prepareForWidening(llvm::Function& item) const;
   void finish(llvm::Function& group, bool widened) const;

@@ -14,7 +14,8 @@ using CpuKernelFunction = void (*)(const std::byte* kernarg, const uint32_t* fir
                                    std::byte* local, std::byte* workspace);
 
 constexpr size_t kCpuMemoryAlignment = 128;
-constexpr uint32_t kCpuMaxGroupSize = 4096;
+/// Applications size their local arrays by this, so it is no more than cards with 32 KiB have.
+constexpr uint32_t kCpuMaxGroupSize = 1024;
 /// Code that is not specialised for large launches takes buffer sizes and global ids to be below this.
 constexpr uint32_t kCpuSmallLimit = (1U << 31) - (1U << 24);
 

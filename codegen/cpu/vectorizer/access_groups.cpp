@@ -14,6 +14,8 @@
 #include <list>
 #include <map>
 
+#include "codegen/cpu/vectorizer/markers.h"
+
 using namespace llvm;
 
 namespace moorea::cpu {
@@ -94,7 +96,7 @@ AccessGroups::AccessGroups(const ShapeAnalysis& shapes) {
 
   for (const Schedule::Stop& stop : shapes.schedule().stops()) {
     for (Instruction& instruction : *stop.block) {
-      if (!instruction.mayReadOrWriteMemory()) continue;
+      if (!instruction.mayReadOrWriteMemory() || isHint(instruction)) continue;
       const Cluster* own = nullptr;
       if (isWidenable(instruction, shapes)) {
         int64_t offset = 0;

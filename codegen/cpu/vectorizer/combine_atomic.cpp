@@ -3,6 +3,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "codegen/cpu/vectorizer/atomic_algebra.h"
 #include "codegen/cpu/vectorizer/widen.h"
 
 using namespace llvm;
@@ -10,24 +11,8 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-std::optional<APInt> neutralOperand(AtomicRMWInst::BinOp operation, unsigned bits) {
-  switch (operation) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::Sub:
-    case AtomicRMWInst::Or:
-    case AtomicRMWInst::Xor:
-    case AtomicRMWInst::UMax: return APInt::getZero(bits);
-    case AtomicRMWInst::And:
-    case AtomicRMWInst::UMin: return APInt::getAllOnes(bits);
-    case AtomicRMWInst::Max: return APInt::getSignedMinValue(bits);
-    case AtomicRMWInst::Min: return APInt::getSignedMaxValue(bits);
-    default: return std::nullopt;
-  }
-}
-
-// Amounts that are to be subtracted add up.
 Value* combine(IRBuilderBase& ir, AtomicRMWInst::BinOp operation, Value* a, Value* b) {
-  return buildAtomicRMWValue(operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : operation, ir, a, b);
+  return buildAtomicRMWValue(accumulating(operation), ir, a, b);
 }
 
 }  // namespace

@@ -48,11 +48,11 @@ Value* assemble(IRBuilderBase& ir, Type* result, ArrayRef<Value*> leaves, Type* 
   return consumeLeaves(ir, result, leaves, type);
 }
 
-GangBuilder::GangBuilder(const ShapeAnalysis& shapes, Function& output, Remarks& remarks)
+GangBuilder::GangBuilder(const ShapeAnalysis& shapes, Function& output, WideningOptions options)
     : shapes(shapes),
       gang(shapes.gang()),
       layout(output.getDataLayout()),
-      remarks(remarks),
+      options(options),
       ir(BasicBlock::Create(output.getContext(), "entry", &output)),
       output_(output) {
   for (auto [from, to] : zip(shapes.function().args(), output.args())) define(&from, 0, &to);

@@ -15,6 +15,12 @@ using Parts = llvm::SmallVector<llvm::Value*, 8>;
 /// What stayed scalar or slow, and why.
 using Remarks = std::set<std::string>;
 
+struct WideningOptions {
+  Remarks& remarks;
+  /// One gather or scatter is preferred to the many instructions that would beat it, since it compiles faster.
+  bool smallCode = false;
+};
+
 /// The scalars inside a value of the one-item type `type`, or the vectors inside its wide form.
 Parts leavesOf(llvm::IRBuilderBase& ir, llvm::Value* value, llvm::Type* type);
 /// The inverse of leavesOf(). `result` is `type` or its wide form.
@@ -24,7 +30,7 @@ llvm::Value* assemble(llvm::IRBuilderBase& ir, llvm::Type* result, llvm::ArrayRe
 /// Writes a gang's function, and knows what each value of the one-item function has become in it.
 class GangBuilder {
  public:
-  GangBuilder(const ShapeAnalysis& shapes, llvm::Function& output, Remarks& remarks);
+  GangBuilder(const ShapeAnalysis& shapes, llvm::Function& output, WideningOptions options);
 
   /// A vector of `type`; for an aggregate or a vector, an aggregate of such vectors.
   llvm::Type* wideType(llvm::Type* type) const;
@@ -69,7 +75,7 @@ class GangBuilder {
   const ShapeAnalysis& shapes;
   const Gang& gang;
   const llvm::DataLayout& layout;
-  Remarks& remarks;
+  const WideningOptions options;
   llvm::IRBuilder<> ir;
 
  private:

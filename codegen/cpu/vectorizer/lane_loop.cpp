@@ -126,7 +126,7 @@ class LaneLoop {
 }  // namespace
 
 void runLaneByLane(GangBuilder& builder, Instruction& instruction) {
-  builder.remarks.insert(describe(instruction));
+  builder.options.remarks.insert(describe(instruction));
   const auto vectors = builder.distinctParts(builder.shapes[&instruction]);
   const size_t perLoop = kLanesPerLoop / builder.gang.lanes;
   for (size_t first = 0; first < vectors.size(); first += perLoop)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace moorea::cpu {
@@ -22,6 +23,26 @@ enum AddressSpace : uint8_t { kGenericSpace = 0, kGlobalSpace = 1, kLocalSpace =
 inline bool isCallTo(const llvm::Value* value, llvm::StringRef name) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
   return call && call->getCalledOperand()->getName() == name;
+}
+
+inline bool isPrefetch(const llvm::Instruction& instruction) {
+  const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return intrinsic && intrinsic->getIntrinsicID() == llvm::Intrinsic::prefetch;
+}
+
+inline void createPrefetch(llvm::IRBuilderBase& ir, llvm::Value* pointer, int64_t bytesAhead) {
+  llvm::Value* forReading = ir.getInt32(0);
+  llvm::Value* intoEveryLevel = ir.getInt32(3);
+  llvm::Value* asData = ir.getInt32(1);
+  ir.CreateIntrinsic(llvm::Intrinsic::prefetch, {pointer->getType()},
+                     {ir.CreatePtrAdd(pointer, ir.getInt64(bytesAhead)), forReading, intoEveryLevel, asData});
+}
+
+/// Whether an instruction has no effect on results, whatever its attributes say.
+inline bool isHint(const llvm::Instruction& instruction) {
+  const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return intrinsic && intrinsic->getType()->isVoidTy() &&
+         (intrinsic->isAssumeLikeIntrinsic() || isPrefetch(instruction));
 }
 
 inline llvm::Value* createMarker(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::Type* result,

@@ -116,6 +116,7 @@ class Narrower {
       moveTo(value);
       return Sum{ir_.CreateIntCast(a, ir_.getInt32Ty(), isa<SExtInst>(value))};
     }
+    if (isCallTo(value, kOffset)) return low(cast<CallInst>(value)->getArgOperand(0), depth);
     if (match(value, m_AddLike(m_Value(a), m_Value(b)))) return combined([&](Sum x, Sum y) { return add(x, y); });
     if (match(value, m_Sub(m_Value(a), m_Value(b))))
       return combined([&](Sum x, Sum y) { return add(x, times(y, -1U)); });

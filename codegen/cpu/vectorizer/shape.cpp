@@ -76,7 +76,7 @@ class Rules {
   bool actsOncePerItem() const {
     if (const auto* load = dyn_cast<LoadInst>(&instruction_)) return !load->isSimple() && !operand(0).isUniform();
     if (isa<StoreInst>(instruction_)) return !opaque().isUniform();
-    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction_)) return true;
+    if (isa<AllocaInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction_)) return true;
     const auto* call = dyn_cast<CallInst>(&instruction_);
     if (!call) return false;
     if (!call->onlyReadsMemory() || call->isInlineAsm()) return true;
@@ -262,6 +262,9 @@ class Rules {
 
   Shape call() const {
     if (isa<MinMaxIntrinsic>(instruction_)) return followsOneOperand(0);
+    if (const auto* saturating = dyn_cast<SaturatingInst>(&instruction_))
+      return probably(addMultiple(operand(0).likelyStep, operand(1).likelyStep,
+                                  saturating->getBinaryOp() == Instruction::Add ? 1 : -1));
     if (!isCallTo(&instruction_, kOffset)) return opaque();
     Shape shape = operand(0);
     const std::array<int64_t, 3> counts{gang_.runLength, gang_.columns, gang_.rows};

@@ -8,9 +8,9 @@ namespace moorea::cpu {
 llvm::Value* sliceOf(llvm::IRBuilderBase& ir, llvm::Value* vector, unsigned first, unsigned count);
 llvm::Value* concatenate(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> vectors);
 
-/// (x0 y0 x1 y1 ...) to (x0 x1 ...) and (y0 y1 ...).
-Parts deinterleave(llvm::IRBuilderBase& ir, llvm::Value* records, unsigned fields);
+/// (x0 y0 x1 y1) (x2 y2 x3 y3) to (x0 x1 x2 x3) (y0 y1 y2 y3): there are as many vectors as fields.
+Parts deinterleave(llvm::IRBuilderBase& ir, Parts records);
 /// The inverse of deinterleave().
-llvm::Value* interleave(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> fields);
+Parts interleave(llvm::IRBuilderBase& ir, llvm::ArrayRef<llvm::Value*> fields);
 
 }  // namespace moorea::cpu

@@ -27,7 +27,6 @@ struct Guarded {
   SmallVector<BasicBlock*> blocks;
   size_t instructions = 0;
   bool touchesMemory = false;
-  bool hasBarrier = false;
 };
 
 Guarded guardedBy(const Schedule& schedule, unsigned guard, unsigned side) {
@@ -40,7 +39,6 @@ Guarded guardedBy(const Schedule& schedule, unsigned guard, unsigned side) {
     for (const Instruction& instruction : *guarded.blocks.back()) {
       ++guarded.instructions;
       guarded.touchesMemory |= instruction.mayReadOrWriteMemory();
-      guarded.hasBarrier |= isCallTo(&instruction, kBarrier);
     }
   }
   return guarded;
@@ -94,9 +92,7 @@ bool versionOneGuard(const ShapeAnalysis& shapes, size_t& budget) {
     const Guarded sides[] = {guardedBy(schedule, index, 0), guardedBy(schedule, index, 1)};
     const unsigned side = sides[1].instructions > sides[0].instructions;
     const Guarded& guarded = sides[side];
-    if (!guarded.touchesMemory || guarded.hasBarrier || guarded.instructions > budget ||
-        picksOneItem(branch.getCondition(), side))
-      continue;
+    if (!guarded.touchesMemory || guarded.instructions > budget || picksOneItem(branch.getCondition(), side)) continue;
     budget -= guarded.instructions;
     addUnmaskedCopy(branch, side, guarded.blocks);
     simplifyLoops(shapes.function());

@@ -8,7 +8,7 @@ namespace moorea::cpu {
 ///
 /// It has the same parameters, which take the values of the gang's first item, and it calls the barrier once where the
 /// items would each. Expects no alloca.
-llvm::Function* widenFunction(const ShapeAnalysis& shapes, Remarks& remarks);
+llvm::Function* widenFunction(const ShapeAnalysis& shapes, WideningOptions options);
 
 /// Any instruction but a phi, a terminator, or a load or store that widenAccess() takes.
 void widenInstruction(GangBuilder& builder, llvm::Instruction& instruction);

@@ -18,8 +18,8 @@ constexpr size_t kUnguardedInstructions = 8;
 
 class ControlWidener {
  public:
-  ControlWidener(const ShapeAnalysis& shapes, Function& output, Remarks& remarks)
-      : builder_(shapes, output, remarks),
+  ControlWidener(const ShapeAnalysis& shapes, Function& output, WideningOptions options)
+      : builder_(shapes, output, options),
         ir_(builder_.ir),
         shapes_(shapes),
         stops_(shapes.schedule().stops()),
@@ -206,11 +206,11 @@ class ControlWidener {
 
 }  // namespace
 
-Function* widenFunction(const ShapeAnalysis& shapes, Remarks& remarks) {
+Function* widenFunction(const ShapeAnalysis& shapes, WideningOptions options) {
   Function& item = shapes.function();
   Function* gang = Function::Create(item.getFunctionType(), Function::InternalLinkage, "gang", item.getParent());
   gang->setAttributes(item.getAttributes());
-  const ControlWidener widener(shapes, *gang, remarks);
+  const ControlWidener widener(shapes, *gang, options);
   return gang;
 }
 

@@ -12,12 +12,6 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-bool isOnlyAHint(const Instruction& instruction) {
-  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic && intrinsic->getType()->isVoidTy() &&
-         (intrinsic->isAssumeLikeIntrinsic() || intrinsic->getIntrinsicID() == Intrinsic::prefetch);
-}
-
 Instruction* copyWith(GangBuilder& builder, const Instruction& original, ArrayRef<Value*> operands) {
   Instruction* copy = original.clone();
   for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
@@ -140,6 +134,23 @@ Value* allActiveItemsAgree(GangBuilder& builder, Value* condition) {
   return ir.CreateNot(builder.any(dissent));
 }
 
+// Once per cache line.
+void widenPrefetch(GangBuilder& builder, Instruction& prefetch) {
+  constexpr int64_t kLineBytes = 64;
+  const Shape shape = builder.shapes[prefetch.getOperand(0)];
+  if (shape.isVector()) return runLaneByLane(builder, prefetch);
+  const int64_t step = *shape.steps[Shape::Lane];
+  const int64_t lanesPerLine = step ? std::max<int64_t>(1, kLineBytes / std::abs(step)) : builder.gang.width();
+  Parts operands(prefetch.operand_values());
+  for (unsigned row = 0; row < (shape.steps[Shape::Row] == 0 ? 1 : builder.gang.rows); ++row) {
+    for (int64_t x = 0; x < builder.gang.width(); x += lanesPerLine) {
+      Value* run = builder.scalar(prefetch.getOperand(0), row * builder.gang.columns + x / builder.gang.runLength);
+      operands[0] = builder.ir.CreatePtrAdd(run, builder.ir.getInt64(x % builder.gang.runLength * step));
+      copyWith(builder, prefetch, operands);
+    }
+  }
+}
+
 // Runs once for the gang, whichever of its items are active.
 bool actsOncePerGang(const GangBuilder& builder, const Instruction& instruction) {
   return isCallTo(&instruction, kBarrier) ||
@@ -149,7 +160,8 @@ bool actsOncePerGang(const GangBuilder& builder, const Instruction& instruction)
 }  // namespace
 
 void widenInstruction(GangBuilder& builder, Instruction& instruction) {
-  if (isOnlyAHint(instruction)) return;
+  if (isPrefetch(instruction)) return widenPrefetch(builder, instruction);
+  if (isHint(instruction)) return;
   if (isCallTo(&instruction, kAll))
     return builder.define(&instruction, 0, allActiveItemsAgree(builder, instruction.getOperand(0)));
   if (auto* atomic = dyn_cast<AtomicRMWInst>(&instruction); atomic && combineAtomic(builder, *atomic)) return;

@@ -19,29 +19,29 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
+constexpr int64_t kCheapStride = 2;
+
 // One vector's access to a group. Each way returns the fields of a load, and nothing for a store.
 class VectorAccess {
  public:
-  VectorAccess(GangBuilder& builder, const AccessGroup& group, unsigned index, Value* mask)
+  VectorAccess(GangBuilder& builder, const AccessGroup& group, unsigned index, Value* mask, Parts stored)
       : builder_(builder),
         ir_(builder.ir),
         group_(group),
         lanes_(builder.gang.lanes),
         fieldBytes_(builder.layout.getTypeStoreSize(group.fieldType)),
         index_(index),
-        mask_(mask) {
-    if (!isa<StoreInst>(group.position)) return;
-    Type* wide = builder.wideType(group.fieldType);
-    for (Instruction* field : group.fields)
-      stored_.push_back(field ? ir_.CreateBitCast(builder.vector(field->getOperand(0), index), wide)
-                              : PoisonValue::get(wide));
-  }
+        mask_(mask),
+        stored_(std::move(stored)) {}
 
   Parts emit() {
     const Gang& gang = builder_.gang;
     const Shape shape = builder_.shapes[group_.base];
     const Step step = shape.vectorStep(gang);
-    if (isRegular(step)) return regular(runStart(0), *step);
+    if (isRegular(step)) {
+      const auto access = [&] { return regular(runStart(0), *step); };
+      return std::abs(*step) > kCheapStride * fieldBytes_ ? unlessIdle(access) : access();
+    }
     if (isRegular(shape.steps[Shape::Lane]) && gang.runLength >= 4) return runByRun(*shape.steps[Shape::Lane]);
 
     findAddresses();
@@ -64,7 +64,8 @@ class VectorAccess {
   bool isRegular(Step step) const {
     if (!step || *step % fieldBytes_ != 0) return false;
     const uint64_t stride = *step < 0 ? -static_cast<uint64_t>(*step / fieldBytes_) : *step / fieldBytes_;
-    return stride == 0 || (stride >= fields() && stride <= densestStride(fields() - count(group_.fields, nullptr)));
+    const unsigned used = fields() - count(group_.fields, nullptr);
+    return stride == 0 || (stride >= fields() && stride <= densestStride(builder_.options.smallCode ? 1 : used));
   }
 
   Parts regular(Value* start, int64_t step) { return regular(start, step, 0, lanes_); }
@@ -113,31 +114,45 @@ class VectorAccess {
     return loaded;
   }
 
-  Parts dense(Value* start, unsigned stride, Value* mask, Parts values, unsigned count) {
+  // Which elements the `piece`th vector of a dense access touches.
+  Value* pieceMask(Value* mask, unsigned stride, unsigned count, unsigned piece) {
+    if (stride == 1) return mask;
     // With every item active, a load may cover the gaps between its fields: they lie in the same object.
     const bool coversGaps = !stores() && GangBuilder::isFull(mask);
-    SmallVector<Constant*> wanted;
-    for (unsigned element = 0; element < count * stride; ++element) {
+    SmallVector<int> lanes;
+    for (unsigned element = piece * count; element < (piece + 1) * count; ++element) {
       const unsigned field = element % stride;
-      wanted.push_back(ir_.getInt1(coversGaps ? element < (count - 1) * stride + fields()
-                                              : field < fields() && group_.fields[field]));
+      const bool wanted =
+          coversGaps ? element < (count - 1) * stride + fields() : field < fields() && group_.fields[field];
+      lanes.push_back(wanted ? element / stride : count);
     }
-    if (stride > 1) mask = ir_.CreateShuffleVector(mask, createReplicatedMask(stride, count));
-    if (Constant* pattern = ConstantVector::get(wanted); !pattern->isAllOnesValue())
-      mask = ir_.CreateAnd(mask, pattern);
+    return ir_.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), lanes);
+  }
 
-    const bool plain = GangBuilder::isFull(mask);
+  Parts dense(Value* start, unsigned stride, Value* mask, Parts values, unsigned count) {
     if (stores()) {
       values.resize(stride, PoisonValue::get(vectorOf(count)));
-      Value* records = interleave(ir_, values);
-      plain ? static_cast<Value*>(ir_.CreateAlignedStore(records, start, Align(1)))
-            : ir_.CreateMaskedStore(records, start, Align(1), mask);
-      return {};
+      values = interleave(ir_, values);
     }
-    Type* type = vectorOf(count * stride);
-    Value* records = plain ? static_cast<Value*>(ir_.CreateAlignedLoad(type, start, Align(1)))
-                           : ir_.CreateMaskedLoad(type, start, Align(1), mask);
-    Parts loaded = deinterleave(ir_, records, stride);
+    Parts loaded;
+    for (unsigned piece = 0; piece < stride; ++piece) {
+      Value* place = offsetBy(start, fieldBytes_ * piece * count);
+      Value* touched = pieceMask(mask, stride, count, piece);
+      // Local memory has margins, and unlessIdle() has shown that an active item is near.
+      const bool mayOverread = !stores() && stride > kCheapStride && count == lanes_ && !root_ && !pointers_ &&
+                               start->getType()->getPointerAddressSpace() == kLocalSpace;
+      const bool isWhole = mayOverread || GangBuilder::isFull(touched);
+      if (stores() && isWhole)
+        ir_.CreateAlignedStore(values[piece], place, Align(1));
+      else if (stores())
+        ir_.CreateMaskedStore(values[piece], place, Align(1), touched);
+      else if (isWhole)
+        loaded.push_back(ir_.CreateAlignedLoad(vectorOf(count), place, Align(1)));
+      else
+        loaded.push_back(ir_.CreateMaskedLoad(vectorOf(count), place, Align(1), touched));
+    }
+    if (stores()) return {};
+    loaded = deinterleave(ir_, loaded);
     loaded.resize(fields());
     return loaded;
   }
@@ -175,30 +190,41 @@ class VectorAccess {
         [&] { return irregular(); });
   }
 
-  Parts irregular() {
-    // Gathers cost the same however few lanes are active.
-    return builder_.choose(
-        builder_.any(mask_), [&] { return isWholeRecord() ? records() : scattered(); },
-        [&] { return Parts(stores() ? 0 : fields(), PoisonValue::get(vectorOf(lanes_))); });
+  // For the ways that cost the same however few lanes are active.
+  Parts unlessIdle(function_ref<Parts()> access) {
+    return builder_.choose(builder_.any(mask_), access,
+                           [&] { return Parts(stores() ? 0 : fields(), PoisonValue::get(vectorOf(lanes_))); });
   }
 
-  bool isWholeRecord() const {
-    return fields() > 1 && std::has_single_bit(fields()) && !is_contained(group_.fields, nullptr);
+  Parts irregular() {
+    return unlessIdle([&] { return suitsRecords() ? records() : scattered(); });
+  }
+
+  bool suitsRecords() const {
+    if (builder_.options.smallCode || group_.fieldType->isPointerTy()) return false;
+    if (fields() > 1) return std::has_single_bit(fields()) && !is_contained(group_.fields, nullptr);
+    // Plain stores beat a scatter. Plain loads beat a gather if their addresses come for free.
+    return stores() || (GangBuilder::isFull(mask_) && builder_.shapes[group_.base].vectorStep(builder_.gang));
   }
 
   Parts lanePointers() {
     Parts lanes;
-    const Step step = builder_.shapes[group_.base].vectorStep(builder_.gang);
-    Value* all = pointers();
-    if (!GangBuilder::isFull(mask_))
-      all =
-          ir_.CreateSelect(mask_, all, ir_.CreateVectorSplat(lanes_, builder_.harmlessPointer(group_.base->getType())));
+    const bool isFull = GangBuilder::isFull(mask_);
+    if (const Step step = builder_.shapes[group_.base].vectorStep(builder_.gang); step && isFull) {
+      for (uint64_t lane = 0; lane < lanes_; ++lane) lanes.push_back(offsetBy(runStart(0), *step * lane));
+      return lanes;
+    }
+    Value* places = root_ && isFull ? offsets_ : pointers();
+    if (!isFull)
+      places = ir_.CreateSelect(mask_, places,
+                                ir_.CreateVectorSplat(lanes_, builder_.harmlessPointer(group_.base->getType())));
+    // Loading a lane is cheaper than extracting it.
+    Type* type = places->getType()->getScalarType();
+    Value* memory = builder_.scratch(1, builder_.layout.getTypeAllocSize(places->getType()));
+    ir_.CreateAlignedStore(places, memory, Align(1), true);
     for (unsigned lane = 0; lane < lanes_; ++lane) {
-      if (!GangBuilder::isFull(mask_) || (!step && !root_))
-        lanes.push_back(ir_.CreateExtractElement(all, lane));
-      else
-        lanes.push_back(step ? offsetBy(runStart(0), *step * uint64_t{lane})
-                             : at(ir_.CreateExtractElement(offsets_, lane)));
+      Value* place = ir_.CreateLoad(type, ir_.CreateConstGEP1_32(type, memory, lane));
+      lanes.push_back(type->isPointerTy() ? place : at(place));
     }
     return lanes;
   }
@@ -206,18 +232,21 @@ class VectorAccess {
   Parts records() {
     Parts lanes = lanePointers();
     if (stores()) {
-      Value* all = interleave(ir_, stored_);
+      Value* all = concatenate(ir_, interleave(ir_, stored_));
       for (const auto [lane, pointer] : enumerate(lanes))
         ir_.CreateAlignedStore(sliceOf(ir_, all, lane * fields(), fields()), pointer, Align(1));
       return {};
     }
     for (Value*& lane : lanes) lane = ir_.CreateAlignedLoad(vectorOf(fields()), lane, Align(1));
-    return deinterleave(ir_, concatenate(ir_, lanes), fields());
+    Value* all = concatenate(ir_, lanes);
+    Parts records;
+    for (unsigned piece = 0; piece < fields(); ++piece) records.push_back(sliceOf(ir_, all, piece * lanes_, lanes_));
+    return deinterleave(ir_, records);
   }
 
   Parts scattered() {
-    builder_.remarks.insert(stores() ? "a store is a scatter: its addresses have no small, constant step"
-                                     : "a load is a gather: its addresses have no small, constant step");
+    builder_.options.remarks.insert(stores() ? "a store is a scatter: its addresses have no small, constant step"
+                                             : "a load is a gather: its addresses have no small, constant step");
     Parts loaded;
     for (const auto [field, access] : enumerate(group_.fields)) {
       const int64_t offset = field * fieldBytes_;
@@ -258,16 +287,43 @@ class VectorAccess {
   Value* pointers_ = nullptr;
 };
 
+Value* storedValue(GangBuilder& builder, const AccessGroup& group, const Instruction* store, unsigned index) {
+  Type* wide = builder.wideType(group.fieldType);
+  return store ? builder.ir.CreateBitCast(builder.vector(store->getOperand(0), index), wide) : PoisonValue::get(wide);
+}
+
+// In a transposition the lanes are far apart but the rows are neighbours, so the rows serve as a record's fields.
+bool widenAcrossRows(GangBuilder& builder, const AccessGroup& group) {
+  const Gang& gang = builder.gang;
+  const Shape shape = builder.shapes[group.base];
+  const int64_t bytes = builder.layout.getTypeStoreSize(group.fieldType);
+  if (group.fields.size() > 1 || group.fieldType->isPointerTy() || gang.rows == 1 || !std::has_single_bit(gang.rows) ||
+      gang.runsPerVector() > 1 || !GangBuilder::isFull(builder.mask()[0]) || shape.steps[Shape::Row] != bytes ||
+      std::abs(shape.steps[Shape::Lane].value_or(0)) < gang.rows * bytes)
+    return false;
+  AccessGroup record = group;
+  record.fields.assign(gang.rows, group.position);
+  const bool stores = isa<StoreInst>(group.position);
+  for (unsigned column = 0; column < gang.columns; ++column) {
+    Parts stored;
+    for (unsigned row = 0; stores && row < gang.rows; ++row)
+      stored.push_back(storedValue(builder, group, group.position, row * gang.columns + column));
+    for (const auto [row, value] : enumerate(VectorAccess(builder, record, column, builder.mask()[0], stored).emit()))
+      builder.define(group.position, row * gang.columns + column, value);
+  }
+  return true;
+}
+
 }  // namespace
 
 void widenAccess(GangBuilder& builder, const AccessGroup& group) {
-  if (isa<StoreInst>(group.position)) {
-    for (const auto [index, mask] : enumerate(builder.mask())) VectorAccess(builder, group, index, mask).emit();
-    return;
-  }
+  if (widenAcrossRows(builder, group)) return;
   const Shape shape = builder.shapes[group.position];
   for (const unsigned index : builder.distinctParts(shape)) {
-    const Parts loaded = VectorAccess(builder, group, index, builder.sharedMask(shape, index)).emit();
+    Parts stored;
+    if (isa<StoreInst>(group.position))
+      for (const Instruction* field : group.fields) stored.push_back(storedValue(builder, group, field, index));
+    const Parts loaded = VectorAccess(builder, group, index, builder.sharedMask(shape, index), stored).emit();
     for (const auto [load, value] : zip(group.fields, loaded))
       if (load) builder.define(load, index, builder.ir.CreateBitCast(value, builder.wideType(load->getType())));
   }
