@@ -7,7 +7,9 @@ add_library(moorea_engine STATIC
   rows/atomic_rows.cpp rows/control_rows.cpp rows/row_table.cpp rows/scalar_rows.cpp
   run/launch.cpp run/services.cpp run/worker.cpp
   translate/builder.cpp translate/discovery.cpp translate/expand_memory.cpp translate/expand_scalar.cpp
-  translate/emitter.cpp translate/expand_vector.cpp translate/optimizer.cpp translate/program.cpp)
+  translate/emitter.cpp translate/expand_vector.cpp translate/fusion.cpp
+  translate/history.cpp translate/idioms.cpp translate/liveness.cpp translate/optimizer.cpp translate/program.cpp
+  translate/uniformity.cpp)
 target_compile_options(moorea_engine PRIVATE ${engine_options})
 target_link_libraries(moorea_engine PUBLIC moorea_host)
 

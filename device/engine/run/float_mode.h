@@ -16,7 +16,8 @@ struct FloatMode {
   u32 rounding(Precision precision) const { return field(bits, 3, 0) >> shiftFor(precision) & 3; }
   bool readsDenormals(Precision precision) const { return bit(bits, 4 + shiftFor(precision)); }
   bool writesDenormals(Precision precision) const { return bit(bits, 5 + shiftFor(precision)); }
-  bool clampsNanToZero() const { return bit(bits, 8); }
+  /// Rounds to nearest and keeps denormals, in every precision.
+  bool isDefault() const { return field(bits, 7, 0) == 0xf0; }
   bool isIeee() const { return bit(bits, 9); }
 
   /// The value of MXCSR that gives this mode.

@@ -72,17 +72,17 @@ Address laneAddress(Wave& wave, const Op& op, unsigned lane) {
   if (op.access.addressing == Addressing::Buffer) return bufferAddress(wave, op, lane);
   const u32* own = wave.row(op.src[0]) + lane;
   switch (op.access.addressing) {
-    case Addressing::Flat: return inAperture(own[kLanes], own[0]) + op.immediate;
     case Addressing::Local: return inAperture(kLocalAperture, *own + op.immediate);
     case Addressing::Private: return inAperture(kPrivateAperture, *own + op.immediate);
     default: break;
   }
-  const i64 index = op.access.signedIndex ? i64{static_cast<i32>(*own)} : i64{*own};
-  return wave.getPair(op.src[1]) + (index << op.access.shift) + op.immediate;
+  u64 index = op.access.signedIndex ? i64{static_cast<i32>(*own)} : i64{*own};
+  if (op.access.addressing == Addressing::Flat) index |= u64{own[kLanes]} << 32;
+  return wave.scalarBase(op) + (index << op.access.shift);
 }
 
-Region findRegion(Wave& wave, const Op& op, Address address) {
-  return wave.regions[op.access.site] = wave.worker->regionAt(address);
+void findRegion(Wave& wave, const Op& op, Address address) {
+  wave.sites[op.access.site].region = wave.worker->regionAt(address);
 }
 
 std::byte* locate(Wave& wave, const Op& op, unsigned lane, Address address, unsigned bytes) {
@@ -99,9 +99,9 @@ std::byte* locate(Wave& wave, const Op& op, unsigned lane, Address address, unsi
       if (offset + kPrivateSlack < wave.privateBytes + 2 * kPrivateSlack) return nullptr;
       failAccess(wave, lane, offset, "is far outside its private memory");
     default:
-      if (!wave.regions[op.access.site].holds(address, bytes) && !findRegion(wave, op, address).holds(address, bytes)) {
-        failAccess(wave, lane, address, "is in no buffer");
-      }
+      const Region& region = wave.sites[op.access.site].region;
+      if (!region.holds(address, bytes)) findRegion(wave, op, address);
+      if (!region.holds(address, bytes)) failAccess(wave, lane, address, "is in no buffer");
       return reinterpret_cast<std::byte*>(address);
   }
 }

@@ -8,8 +8,8 @@ namespace moorea::engine {
 /// The flat address that one lane of a memory operation refers to.
 Address laneAddress(Wave& wave, const Op& op, unsigned lane);
 
-/// The allocation that holds `address`, or an empty region. It is remembered for the operation's next time.
-Region findRegion(Wave& wave, const Op& op, Address address);
+/// Gives the operation's site the allocation that holds `address`, or an empty region.
+void findRegion(Wave& wave, const Op& op, Address address);
 
 /// Where the host keeps `bytes` bytes that lie together. Null if the access has no effect; a fault if it is wild.
 std::byte* locate(Wave& wave, const Op& op, unsigned lane, Address address, unsigned bytes);

@@ -19,7 +19,8 @@ constexpr u32 kRowBytes = kLanes * sizeof(u32);
 /// Scalar registers have their operand codes as numbers. SCC and the translator's temporaries follow them.
 constexpr u16 kSccRegister = 128;
 constexpr u16 kFirstScalarTemporary = 130;
-constexpr u16 kScalarRegisters = 192;
+constexpr u16 kFirstShadow = 192;
+constexpr u16 kScalarRegisters = kFirstShadow + 256;
 
 /// The high words of flat addresses that mean local and private memory. No host address is this large.
 constexpr u32 kLocalAperture = 0x0100'0000;
@@ -33,19 +34,25 @@ constexpr u32 kPrivateDescriptorTag = 0x8000'ffff;
   return Address{aperture} << 32 | offset;
 }
 
-/// Host memory that a kernel may touch.
+/// Host memory that a kernel may touch. Even an empty one lies far from address zero.
 struct Region {
   Address begin = ~Address{0};
   Address end = ~Address{0};
 
   [[gnu::always_inline]] bool holds(Address address, u64 bytes) const {
-    return address >= begin && address < end && bytes <= end - address;
+    return address >= begin && address <= end - bytes;
   }
 };
 
+/// What a worker remembers about one memory operation.
+struct Site {
+  Region region;             ///< Where it went last.
+  Address previous[4] = {};  ///< Its last address in each of a group's first waves, to guess the next from.
+};
+
 enum class Addressing : u8 {
-  Flat,     ///< src[0] is a 64-bit address per lane.
-  Based,    ///< src[1] is a scalar address, and src[0] a 32-bit index per lane.
+  Flat,     ///< src[1] and src[3] are the words of a scalar address, and src[0] a 64-bit index per lane.
+  Based,    ///< The same with a 32-bit index.
   Local,    ///< src[0] is an offset per lane.
   Private,  ///< src[0] is an offset per lane.
   Buffer,   ///< src[1] is a descriptor, src[3] a scalar offset, and src[0] an index, an offset, both or absent.
@@ -55,11 +62,11 @@ enum class Addressing : u8 {
 struct Access {
   Addressing addressing = Addressing::Flat;
   u8 bytes = 0;
-  u8 shift = 0;  ///< Scales a Based index.
+  u8 shift = 0;  ///< Scales the index of a Flat or Based address.
   bool signedIndex = false;
   bool hasOffset = false;
   bool hasIndex = false;
-  u8 site = 0;  ///< Which of Wave::regions remembers where this operation went last.
+  u8 site = 0;  ///< Which of Wave::sites is this operation's.
 };
 
 struct Wave;
@@ -102,7 +109,7 @@ struct alignas(64) Wave {
   u32 vectorRegisters;
 
   const u32* localIds;  ///< A row for each dimension.
-  Region* regions;
+  Site* sites;
   Worker* worker;
   const Group* group;
 
@@ -117,6 +124,11 @@ struct alignas(64) Wave {
   template <class T>
   [[gnu::always_inline]] void set(u32 operand, T value) {
     storeAs(at(operand), value);
+  }
+
+  /// Of a Flat or Based address.
+  [[gnu::always_inline]] Address scalarBase(const Op& op) {
+    return inAperture(get<u32>(op.src[3]), get<u32>(op.src[1])) + op.immediate;
   }
 
   /// Reads in halves, as code often writes them: a load that spans two recent stores stalls.

@@ -30,7 +30,7 @@ void reserve(device::HostMemory& memory, size_t bytes) {
 void Worker::run(Launch& launch) {
   launch_ = &launch;
   claimed_ = {};
-  regions_.assign(launch.kernel.program.accessSites, launch.arguments);
+  sites_.assign(launch.kernel.program.accessSites, {launch.arguments});
   const device::KernelFloatMode restoredAtEnd;
   launch.kernel.descriptor.mode().apply(Precision::Single);
   try {
@@ -174,7 +174,7 @@ WaveSlot* Worker::startWave(const Group& group) {
   const auto local = reinterpret_cast<Address>(group.local.data());
   wave.local = {local, local + alignUp(launch_->grid.localBytes, kLocalGranule)};
   wave.localIds = localIds(group) + 3 * wave.firstItem;
-  wave.regions = regions_.data();
+  wave.sites = sites_.data();
   wave.group = &group;
   return &slot;
 }

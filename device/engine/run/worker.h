@@ -54,7 +54,7 @@ class Worker {
   std::deque<WaveSlot> slots_;
   std::vector<WaveSlot*> freeSlots_;
 
-  std::vector<Region> regions_;
+  std::vector<Site> sites_;
   std::vector<AddressSpace::Mapping> mappings_;  ///< Those that this launch has touched, in order of address.
 
   std::array<u32, 3> tabulatedSize_{};

@@ -36,7 +36,12 @@ struct Element {
     if constexpr (Count == 1) {
       U32 value;
 #pragma unroll
-      for (unsigned lane = 0; lane < kChunkLanes; ++lane) value[lane] = loadAs<Part>(base + offsets[lane]);
+      for (unsigned lane = 0; lane < kChunkLanes; lane += 2) {
+        // Loads are what limits this, and reading two offsets at once beats the processor's own gather.
+        const u64 pair = *reinterpret_cast<const volatile u64*>(offsets + lane);
+        value[lane] = loadAs<Part>(base + static_cast<u32>(pair));
+        value[lane + 1] = loadAs<Part>(base + (pair >> 32));
+      }
       return {value};
     } else {
       return separate<kPaddedCount>(gatherLanes<kChunkLanes>(base, offsets));

@@ -149,6 +149,11 @@ constexpr Row kRows[] = {
         "v_sub_co_u32 clamp",
         [](U32 a, U32 b) { return Flagged<U32>{kSubtractSaturated(a, b), subtractWithBorrow(a, b, false).flag}; }),
 
+    frequent<Wide(U32, U32, U32, U32)>("add_wide",
+                                       [](U32 a, U32 aHigh, U32 b, U32 bHigh) { return add({a, aHigh}, {b, bHigh}); }),
+
+    frequent<Ternary>("mad_low", kMultiplyAdd),
+    frequent<Wide(U32, U32, Wide)>("mad_wide", [](U32 a, U32 b, Wide c) { return add(multiplyWide(a, b), c); }),
     frequent<Binary>("v_mul_lo_u32", kMultiply),
     frequent<Binary>("v_mul_hi_u32", kMultiplyHigh),
     common<U32(I32, I32)>("v_mul_hi_i32", kMultiplyHigh),
@@ -164,7 +169,7 @@ constexpr Row kRows[] = {
                         [](I32 a, I32 b, I32 c) { return saturatedMultiplyAdd<I32, I64>(low24(a), low24(b), c); }),
     rare<U32(U16, U16, U32)>("v_mad_u32_u16", kMultiplyAdd),
     rare<I32(I16, I16, I32)>("v_mad_i32_i16", kMultiplyAdd),
-    frequent<Flagged<Wide>(U32, U32, Wide)>("v_mad_u64_u32", [](auto... all) { return multiplyAddUnsigned(all...); }),
+    rare<Flagged<Wide>(U32, U32, Wide)>("v_mad_u64_u32", [](auto... all) { return multiplyAddUnsigned(all...); }),
     common<Flagged<Wide>(I32, I32, I64)>("v_mad_i64_i32", [](auto... all) { return multiplyAddSigned(all...); }),
 
     frequent<Binary>("v_min_u32", kMin),

@@ -107,10 +107,16 @@ MOOREA_INLINE auto readSource(const u32* source, unsigned chunk) {
   }
 }
 
+/// A later load can take its value from a whole store sooner than from the masked one that the compiler would make.
+MOOREA_INLINE void mergeChunk(u32* row, unsigned chunk, U32 value, u64 active) {
+  const U32 old = *reinterpret_cast<const volatile U32*>(row + chunk * kChunkLanes);
+  storeChunk(row, chunk, select(maskOfChunk(active, chunk), value, old));
+}
+
 /// Writes a result to the active lanes of its registers.
 template <unsigned Unroll, unsigned Count>
 MOOREA_INLINE void writeResult(u32* rows, Words<Count> (&results)[kChunks], u64 active) {
-  if (active == kAllLanes) {
+  if (active == kAllLanes) [[likely]] {
 #pragma unroll Unroll
     for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
       for (unsigned i = 0; i < Count; ++i) storeChunk(rows + i * kLanes, chunk, results[chunk].word[i]);
@@ -119,10 +125,7 @@ MOOREA_INLINE void writeResult(u32* rows, Words<Count> (&results)[kChunks], u64 
   }
 #pragma unroll Unroll
   for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
-    for (unsigned i = 0; i < Count; ++i) {
-      u32* row = rows + i * kLanes;
-      storeChunk(row, chunk, select(maskOfChunk(active, chunk), results[chunk].word[i], loadChunk(row, chunk)));
-    }
+    for (unsigned i = 0; i < Count; ++i) mergeChunk(rows + i * kLanes, chunk, results[chunk].word[i], active);
   }
 }
 

@@ -1,77 +1,14 @@
 // Loads and stores. Each kind of address becomes a base and a 32-bit index per lane, and then takes the first of
 // these ways that fits:
-//   1. The whole wave is contiguous, or reads one place: one bounds check.
+//   1. The wave, or else each of its chunks, is contiguous or reads one place: a bounds check for each such run.
 //   2. All lanes fall in one allocation: one vector bounds check, then each chunk is contiguous, uniform or gathered.
 //   3. Lane by lane, which also reports faults.
 #include "device/engine/run/services.h"
+#include "device/engine/simd/addresses.h"
 #include "device/engine/simd/element.h"
 
 namespace moorea::engine {
 namespace {
-
-constexpr u32 kSignBias = 0x8000'0000;
-
-/// Lane l's address is base + (index[l] << shift). A signed index is one that `bias` makes unsigned.
-struct Addresses {
-  Address base;
-  const u32* index;
-  u32 shift;
-  u32 bias;
-
-  MOOREA_INLINE Address origin() const { return base - (u64{bias} << shift); }
-  MOOREA_INLINE Address of(unsigned lane) const { return origin() + (u64{index[lane] ^ bias} << shift); }
-};
-
-MOOREA_INLINE std::byte* pointerTo(Address address) { return reinterpret_cast<std::byte*>(address); }
-
-/// The lanes for which `holds` is true, given each chunk of a row and its number.
-template <class Holds>
-MOOREA_INLINE u64 lanesWhere(const u32* row, Holds holds) {
-  u64 lanes = 0;
-#pragma unroll
-  for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
-    lanes |= u64{bitsOf(holds(loadChunk(row, chunk), chunk))} << chunk * kChunkLanes;
-  }
-  return lanes;
-}
-
-MOOREA_INLINE bool risesEvenly(const u32* row, u32 stride) {
-  U32 expected = row[0] + laneNumbers() * stride;
-  U32 differences = 0;
-#pragma unroll
-  for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
-    differences |= loadChunk(row, chunk) ^ expected;
-    expected += kChunkLanes * stride;
-  }
-  return bitsOf(differences != 0) == 0;
-}
-
-/// Byte offsets of all lanes from one host address. An inactive lane has an active one's.
-struct Offsets {
-  alignas(64) u32 of[kLanes];
-  std::byte* base;
-};
-
-/// False if an active lane's bytes are outside the region, or over a gigabyte from the first's.
-[[gnu::noinline]] bool findOffsets(Addresses addresses, Region region, u32 bytes, u64 active, Offsets& offsets) {
-  constexpr u64 kReach = u64{1} << 30;
-  const unsigned first = __builtin_ctzll(active);
-  const Address start = addresses.of(first);
-  if (!region.holds(start, bytes)) return false;
-  const auto steps = [&](u64 room, u32 limit) -> u32 {
-    return __builtin_elementwise_min(__builtin_elementwise_min(room, kReach) >> addresses.shift, u64{limit});
-  };
-  const u32 unbiased = addresses.index[first] ^ addresses.bias;
-  const u32 below = steps(start - region.begin, unbiased);
-  const u32 span = below + steps(region.end - bytes - start, ~unbiased);
-  const u32 lowest = addresses.index[first] - below;
-  offsets.base = pointerTo(start - (below << addresses.shift));
-  return lanesWhere(addresses.index, [&](U32 index, unsigned chunk) {
-           const U32 distance = select(maskOfChunk(active, chunk), index - lowest, below);
-           storeChunk(offsets.of, chunk, distance << addresses.shift);
-           return distance > span;
-         }) == 0;
-}
 
 template <class E>
 struct Load {
@@ -84,18 +21,18 @@ struct Load {
   MOOREA_INLINE static void laneByLane(Wave& wave, const Op* op) { loadLanes(wave, *op, E::kSignExtends); }
   MOOREA_INLINE static bool takesWhole(u64) { return true; }
 
-  MOOREA_INLINE static void whole(u32* rows, const std::byte* memory, u64 active) {
+  MOOREA_INLINE static void whole(u32* rows, const Starts& starts, u64 active) {
     typename E::Value values[kChunks];
 #pragma unroll kUnroll
     for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
-      values[chunk] = E::loadAdjoining(memory + chunk * kChunkLanes * E::kBytes);
+      values[chunk] = E::loadAdjoining(starts.of[chunk]);
     }
     writeResult<kUnroll>(rows, values, active);
   }
 
-  MOOREA_INLINE static void same(u32* rows, const std::byte* memory, u64 active) {
+  MOOREA_INLINE static void same(u32* rows, const Starts& starts, u64 active) {
     typename E::Value values[kChunks];
-    for (auto& value : values) value = E::loadSame(memory);
+    for (unsigned chunk = 0; chunk < kChunks; ++chunk) values[chunk] = E::loadSame(starts.of[chunk]);
     writeResult<kUnroll>(rows, values, active);
   }
 
@@ -113,10 +50,7 @@ struct Load {
       } else {
         value = E::gather(offsets.base, own);
       }
-      for (unsigned i = 0; i < E::kWords; ++i) {
-        u32* row = rows + i * kLanes;
-        storeChunk(row, chunk, select(maskOfChunk(active, chunk), value.word[i], loadChunk(row, chunk)));
-      }
+      for (unsigned i = 0; i < E::kWords; ++i) mergeChunk(rows + i * kLanes, chunk, value.word[i], active);
     }
   }
 };
@@ -126,6 +60,7 @@ struct Store {
   using Shape = E;
   using Piece = Store<typename E::Piece>;
   static constexpr bool kIsLoad = false;
+  static constexpr unsigned kUnroll = Load<E>::kUnroll;
   /// The bytes of inactive lanes must not even be written back: another thread may own them.
   static constexpr bool kCanMask = kLevel != 0 && E::kBytes == sizeof(u32);
 
@@ -139,9 +74,10 @@ struct Store {
     return value;
   }
 
-  MOOREA_INLINE static void whole(const u32* rows, std::byte* memory, u64 active) {
+  MOOREA_INLINE static void whole(const u32* rows, const Starts& starts, u64 active) {
+#pragma unroll kUnroll
     for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
-      std::byte* to = memory + chunk * kChunkLanes * E::kBytes;
+      std::byte* to = starts.of[chunk];
       if (!kCanMask || active == kAllLanes) {
         E::storeAdjoining(to, chunkOf(rows, chunk));
       } else {
@@ -175,44 +111,57 @@ struct Transfer {
   static constexpr u32 kBytes = Move::Shape::kBytes;
   static constexpr u32 kWords = Move::Shape::kWords;
 
-  MOOREA_INLINE static bool movedWhole(Wave& wave, const Op* op, Addresses addresses, Region region, u64 active) {
+  template <Addressing Mode>
+  MOOREA_INLINE static Addresses addressesOf(Wave& wave, const Op* op) {
+    const u32* index = wave.row(op->src[0]);
+    if (Mode == Addressing::Local) return {wave.local.begin + op->immediate, index, 0, kSignBias};
+    const Access access = op->access;
+    if (Mode == Addressing::Based)
+      return {wave.scalarBase(*op), index, access.shift, access.signedIndex ? kSignBias : 0};
+    return {wave.scalarBase(*op) + (inAperture(index[kLanes], 0) << access.shift), index, access.shift, 0};
+  }
+
+  /// `Chunks` at a time are contiguous or uniform: the whole wave, or else each chunk by itself.
+  template <Addressing Mode, unsigned Chunks>
+  MOOREA_INLINE static bool movedInRuns(Wave& wave, const Op* op, u64 active) {
+    constexpr u32 kRunLanes = Chunks * kChunkLanes;
+    const Addresses addresses = addressesOf<Mode>(wave, op);
     const u32 stride = addresses.index[1] - addresses.index[0];
-    const Address start = addresses.of(0);
-    if (u64{stride} << addresses.shift == kBytes) {
-      const bool wraps = (addresses.index[0] ^ addresses.bias) > ~u32{kLanes * kBytes};
-      if (wraps || !region.holds(start, kLanes * kBytes) || !Move::takesWhole(active)) return false;
-      if (!risesEvenly(addresses.index, stride)) return false;
-      Move::whole(Move::registers(wave, op), pointerTo(start), active);
+    const bool adjoins = u64{stride} << addresses.shift == kBytes;
+    if (adjoins ? !Move::takesWhole(active) : !Move::kIsLoad || stride != 0) return false;
+    if (addresses.index[kRunLanes - 1] - addresses.index[0] != (kRunLanes - 1) * stride) return false;
+    if (!risesEvenly<Chunks>(addresses.index, stride)) return false;
+    if (Mode == Addressing::Flat && !risesEvenly<kChunks>(addresses.index + kLanes, 0)) return false;
+    Site& site = wave.sites[op->access.site];
+    const Region region = Mode == Addressing::Local ? wave.local : site.region;
+    Starts starts;
+    if (!adjoins) {
+      if (!findStarts<Chunks>(addresses, region, 0, kBytes, starts)) return false;
+      if constexpr (Move::kIsLoad) Move::same(Move::registers(wave, op), starts, active);
       return true;
     }
-    if constexpr (Move::kIsLoad) {
-      if (stride == 0 && region.holds(start, kBytes) && risesEvenly(addresses.index, 0)) {
-        Move::same(Move::registers(wave, op), pointerTo(start), active);
-        return true;
-      }
-    }
-    return false;
+    if (!findStarts<Chunks>(addresses, region, kChunkLanes * kBytes, kRunLanes * kBytes, starts)) return false;
+    if (Mode != Addressing::Local && Chunks == 1) prefetchRows<kChunkLanes * kBytes>(wave, site, starts);
+    if (Mode != Addressing::Local && Chunks != 1) prefetch<kLanes * kBytes>(addresses.of(0) + kStreamAhead);
+    Move::whole(Move::registers(wave, op), starts, active);
+    return true;
   }
 
-  MOOREA_INLINE static void inRegion(Wave& wave, const Op* op, Addresses addresses, Region region, u64 active) {
-    Offsets offsets;
-    if (findOffsets(addresses, region, kBytes, active, offsets)) {
-      Move::scattered(Move::registers(wave, op), offsets, active);
-    } else {
-      Move::laneByLane(wave, op);
-    }
-  }
-
-  MOOREA_INLINE static void inGlobal(Wave& wave, const Op* op, Addresses addresses, u64 active) {
-    Region region = wave.regions[op->access.site];
-    if (movedWhole(wave, op, addresses, region, active)) return;
+  [[gnu::noinline]] static void inGlobal(Wave& wave, const Op* op, const Addresses& addresses, u64 active) {
+    Site& site = wave.sites[op->access.site];
     const Address first = addresses.of(__builtin_ctzll(active));
-    if (!region.holds(first, kBytes)) region = findRegion(wave, *op, first);
-    inRegion(wave, op, addresses, region, active);
+    if (!site.region.holds(first, kBytes)) findRegion(wave, *op, first);
+    Offsets offsets;
+    if (!findOffsets(addresses, site.region, kBytes, active, offsets)) return Move::laneByLane(wave, op);
+    if (active == kAllLanes) prefetchBeyond(site, offsets);
+    Move::scattered(Move::registers(wave, op), offsets, active);
   }
 
-  MOOREA_INLINE static Addresses localAddresses(Wave& wave, const Op* op) {
-    return {wave.local.begin + op->immediate, wave.row(op->src[0]), 0, kSignBias};
+  [[gnu::noinline]] static void local(Wave& wave, const Op* op, u64 active) {
+    Offsets offsets;
+    if (!findOffsets(addressesOf<Addressing::Local>(wave, op), wave.local, kBytes, active, offsets))
+      return Move::laneByLane(wave, op);
+    Move::scattered(Move::registers(wave, op), offsets, active);
   }
 
   MOOREA_INLINE static bool isWholePrivate(const Wave& wave, u32 offset) {
@@ -224,8 +173,8 @@ struct Transfer {
     if constexpr (kBytes >= sizeof(u32)) {
       if (!isWholePrivate(wave, offset) || !Move::Piece::takesWhole(active)) return false;
       for (u32 i = 0; i < kWords; ++i) {
-        Move::Piece::whole(Move::registers(wave, op) + i * kLanes, wave.scratch + offset * kLanes + i * kRowBytes,
-                           active);
+        Move::Piece::whole(Move::registers(wave, op) + i * kLanes,
+                           adjoiningFrom(wave.scratch + offset * kLanes + i * kRowBytes, sizeof(u32)), active);
       }
       return true;
     }
@@ -259,28 +208,21 @@ struct Transfer {
   MOOREA_INLINE static void flat(Wave& wave, const Op* op, u64 active) {
     const u32* low = wave.row(op->src[0]);
     const u32 high = low[kLanes + __builtin_ctzll(active)];
+    const Address base = wave.scalarBase(*op);
+    const bool isPlain = op->access.shift == 0 && base == static_cast<Address>(op->immediate);
     if ((lanesWhere(low + kLanes, [&](U32 own, unsigned) { return own != high; }) & active) != 0) {
       Move::laneByLane(wave, op);
-    } else if (high < kLocalAperture) [[likely]] {
-      inGlobal(wave, op, {inAperture(high, 0) + op->immediate, low, 0, 0}, active);
-    } else if (high == kLocalAperture) {
-      inRegion(wave, op, localAddresses(wave, op), wave.local, active);
-    } else if (high == kPrivateAperture) {
+    } else if (isPlain && high == kLocalAperture) {
+      local(wave, op, active);
+    } else if (isPlain && high == kPrivateAperture) {
       inPrivate(wave, op, low, op->immediate, active);
     } else {
-      Move::laneByLane(wave, op);
+      inGlobal(wave, op, {base + (inAperture(high, 0) << op->access.shift), low, op->access.shift, 0}, active);
     }
   }
 
   MOOREA_INLINE static void based(Wave& wave, const Op* op, u64 active) {
-    const Addresses addresses{wave.getPair(op->src[1]) + op->immediate, wave.row(op->src[0]), op->access.shift,
-                              op->access.signedIndex ? kSignBias : 0};
-    inGlobal(wave, op, addresses, active);
-  }
-
-  MOOREA_INLINE static void local(Wave& wave, const Op* op, u64 active) {
-    const Addresses addresses = localAddresses(wave, op);
-    if (!movedWhole(wave, op, addresses, wave.local, active)) inRegion(wave, op, addresses, wave.local, active);
+    inGlobal(wave, op, addressesOf<Addressing::Based>(wave, op), active);
   }
 
   MOOREA_INLINE static void scratch(Wave& wave, const Op* op, u64 active) {
@@ -299,16 +241,34 @@ struct Transfer {
   }
 
   template <void (*Way)(Wave&, const Op*, u64)>
-  static MOOREA_HANDLER run(Wave& wave, const Op* op) {
+  [[gnu::noinline]] static MOOREA_HANDLER run(Wave& wave, const Op* op) {
     if (const u64 active = wave.get<u64>(op->lanes)) Way(wave, op, active);
     MOOREA_CONTINUE();
+  }
+
+  /// Each way is a handler of its own, so that the quick ones need no stack.
+  template <Addressing Mode, unsigned Chunks, Handler Otherwise>
+  [[gnu::noinline]] static MOOREA_HANDLER runOrElse(Wave& wave, const Op* op) {
+    if (!movedInRuns<Mode, Chunks>(wave, op, wave.get<u64>(op->lanes))) [[unlikely]]
+      [[clang::musttail]] return Otherwise(wave, op);
+    MOOREA_CONTINUE();
+  }
+
+  template <Addressing Mode, void (*Way)(Wave&, const Op*, u64)>
+  static consteval Handler quickestWay() {
+    if constexpr (kLevel == 0) {
+      return runOrElse<Mode, kChunks, run<Way>>;
+    } else {
+      return runOrElse<Mode, kChunks, runOrElse<Mode, 1, run<Way>>>;
+    }
   }
 
   static consteval Row row(std::string_view name) {
     return {.name = name,
             .traits = kHasEffect | kAccessesMemory | kUsesLanes,
             .vectorSources = 0b101,
-            .handlers = kHandlers<run<flat>, run<based>, run<local>, run<scratch>, run<buffer>>};
+            .handlers = kHandlers<quickestWay<Addressing::Flat, flat>(), quickestWay<Addressing::Based, based>(),
+                                  quickestWay<Addressing::Local, local>(), run<scratch>, run<buffer>>};
   }
 };
 
@@ -326,10 +286,22 @@ template <unsigned Count>
 MOOREA_HANDLER loadScalars(Wave& wave, const Op* op) {
   constexpr unsigned kBytes = Count * sizeof(u32);
   const Address address = (wave.getPair(op->src[0]) + wave.get<u32>(op->src[1]) + op->immediate) & ~Address{3};
-  if (wave.regions[op->access.site].holds(address, kBytes)) [[likely]] {
+  if (wave.sites[op->access.site].region.holds(address, kBytes)) [[likely]] {
     __builtin_memcpy(wave.at(op->dst), pointerTo(address), kBytes);
   } else {
     loadScalarsAnywhere(wave, *op, address);
+  }
+  MOOREA_CONTINUE();
+}
+
+MOOREA_HANDLER loadLocalScalars(Wave& wave, const Op* op) {
+  const Address first = wave.local.begin + static_cast<u32>(wave.get<u32>(op->src[0]) + op->immediate);
+  if (wave.local.holds(first, 16) && op->access.bytes == 16) {
+    __builtin_memcpy(wave.at(op->dst), pointerTo(first), 16);
+  } else {
+    for (u32 done = 0; done < op->access.bytes; done += sizeof(u32)) {
+      wave.set(op->dst + done, wave.local.holds(first + done, sizeof(u32)) ? loadAs<u32>(pointerTo(first + done)) : 0);
+    }
   }
   MOOREA_CONTINUE();
 }
@@ -362,6 +334,10 @@ constexpr Row kRows[] = {
     scalarLoad<4>("s_load_dwordx4"),
     scalarLoad<8>("s_load_dwordx8"),
     scalarLoad<16>("s_load_dwordx16"),
+    {.name = "load_local_scalars",
+     .sources = {Type::B32},
+     .traits = kHasEffect,
+     .handlers = kHandlers<loadLocalScalars>},
 };
 
 }  // namespace

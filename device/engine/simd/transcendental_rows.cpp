@@ -27,17 +27,22 @@ MOOREA_INLINE F32 exp2(F32 x) {
   const F32 bounded = select(x > 200, F32(200), select(x < -200, F32(-200), x));
   const F32 whole = nearestInteger(bounded);
   const F32 power = series<8, [](int n) { return taylorTerm(kLn2, n); }>(bounded - whole);
-  return flush(scaleByPowerOfTwo(power, toInteger<I32>(whole)));
+  // Adding this leaves a small whole number in the low bits, and is defined for NaN too.
+  return flush(scaleByPowerOfTwo(power, as<I32>(whole + 0x1.8p23F) << 16 >> 16));
 }
 
-/// With m near 1, log2(m) is an odd series in (m - 1) / (m + 1).
+/// ln(1 + f) is an odd series in s = f / (2 + f). It is summed as f plus a small rest, whose errors then matter little.
 MOOREA_INLINE F32 log2(F32 x) {
   x = flush(x);
   const I32 exponent = as<I32>(rawBits(x) - rawBits(F32(0.70710678F))) >> 23;
-  const F64 m = convert<F64>(as<F32>(as<I32>(x) - (exponent << 23)));
-  const F64 s = (m - 1) / (m + 1);
-  const F64 sum = series<6, [](int n) { return 2 / kLn2 / (2 * n + 1); }>(s * s);
-  const F32 result = convert<F32>(fma(s, sum, convert<F64>(exponent)));
+  const F32 f = as<F32>(as<I32>(x) - (exponent << 23)) - 1;
+  const F32 s = f / (2 + f);
+  const F32 halfSquare = 0.5F * f * f;
+  const F32 tail = series<4, [](int n) { return 2.0 / (2 * n + 3); }>(s * s);
+  const F32 rest = fma(s, fma(s * s, tail, halfSquare), -halfSquare);
+  constexpr float kScale = 1 / kLn2;
+  constexpr float kScaleError = 1 / kLn2 - kScale;
+  const F32 result = fma(f, kScale, fma(rest, kScale, f * kScaleError)) + convert<F32>(exponent);
   const F32 special = select(x == 0, F32(-__builtin_inff()), select(x < 0, F32(-__builtin_nanf("")), x + x));
   return select((x > 0) & (x < __builtin_inff()), result, special);
 }
@@ -78,12 +83,53 @@ constexpr auto kLog2 = [](F32 a) { return log2(a); };
 constexpr auto kSine = [](F32 a) { return sine(a); };
 constexpr auto kCosine = [](F32 a) { return cosine(a); };
 
+constexpr auto kReciprocal32 = [](F32 a) { return flush(kReciprocal(flush(a))); };
+constexpr auto kSquareRoot32 = [](F32 a) { return kSquareRoot(flush(a)); };
+constexpr auto kReciprocalRoot32 = [](F32 a) { return kReciprocalRoot(flush(a)); };
+
+// The idioms of translate/idioms.cpp. A mantissa is never denormal, and neither is its reciprocal.
+
+constexpr auto kDivide = [](auto a, auto b) { return a / b; };
+
+constexpr auto kDivideByParts = [](F32 a, F32 b) {
+  const Decomposed<F32> above = decompose(a);
+  const Decomposed<F32> below = decompose(b);
+  return scaleByPowerOfTwo(above.mantissa * kReciprocal(below.mantissa), above.exponent - below.exponent);
+};
+
+constexpr auto kReciprocalByParts = [](F32 a) {
+  const Decomposed<F32> below = decompose(a);
+  return scaleByPowerOfTwo(kReciprocal(below.mantissa), -below.exponent);
+};
+
+constexpr auto kRefinedRoot = [](F64 a) {
+  const F64 estimate = kReciprocalRoot(a);
+  const F64 error = fma(-(estimate * 0.5), a * estimate, 0.5);
+  const F64 halfInverse = fma(estimate * 0.5, error, estimate * 0.5);
+  F64 root = fma(a * estimate, error, a * estimate);
+  for (int i = 0; i < 2; ++i) root = fma(fma(-root, root, a), halfInverse, root);
+  return root;
+};
+
+template <auto Function, i32 Before, i32 After>
+constexpr auto kScaledWhenSmall = [](F32 a, F32 limit) {
+  const I32 small = a < limit;
+  return scaleByPowerOfTwo(Function(scaleByPowerOfTwo(a, small & Before)), small & After);
+};
+
 constexpr Row kRows[] = {
-    common<F32(F32)>("v_rcp_f32", [](F32 a) { return flush(kReciprocal(flush(a))); }),
-    common<F32(F32)>("v_sqrt_f32", [](F32 a) { return kSquareRoot(flush(a)); }),
-    common<F32(F32)>("v_rsq_f32", [](F32 a) { return kReciprocalRoot(flush(a)); }),
-    rare<F32(F32)>("v_exp_f32", kExp2),
-    rare<F32(F32)>("v_log_f32", kLog2),
+    frequent<F32(F32, F32)>("divide_f32", kDivide),
+    frequent<F64(F64, F64)>("divide_f64", kDivide),
+    frequent<F32(F32, F32)>("divide_by_parts", kDivideByParts),
+    common<F32(F32)>("reciprocal_by_parts", kReciprocalByParts),
+    common<F64(F64)>("refined_root", kRefinedRoot),
+    frequent<F32(F32, F32)>("scaled_root", (kScaledWhenSmall<kSquareRoot32, 32, -16>)),
+    frequent<F32(F32, F32)>("scaled_reciprocal_root", (kScaledWhenSmall<kReciprocalRoot32, 24, 12>)),
+    common<F32(F32)>("v_rcp_f32", kReciprocal32),
+    common<F32(F32)>("v_sqrt_f32", kSquareRoot32),
+    common<F32(F32)>("v_rsq_f32", kReciprocalRoot32),
+    common<F32(F32)>("v_exp_f32", kExp2),
+    common<F32(F32)>("v_log_f32", kLog2),
     rare<F32(F32)>("v_sin_f32", kSine),
     rare<F32(F32)>("v_cos_f32", kCosine),
 

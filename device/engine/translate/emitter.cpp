@@ -69,7 +69,7 @@ class Emitter {
     }
     Op op{.dst = offsetOf(step.dst),
           .flag = offsetOf(step.flag),
-          .lanes = offsetOf(step.lanes),
+          .lanes = offsetOf(step.masked ? step.lanes : kEveryLane),
           .immediate = step.immediate,
           .access = step.access};
     for (unsigned i = 0; i < step.src.size(); ++i) op.src[i] = offsetOf(step.src[i]);
@@ -90,7 +90,7 @@ class Emitter {
     const Operand copy = Operand::vector(firstRow, scalar.words);
     for (unsigned i = 0; i < scalar.words; ++i) {
       Step step = makeStep(move_, copy.part(i), {scalar.part(i)});
-      step.lanes = kEveryLane;
+      step.masked = false;
       add(step);
     }
     return copy;

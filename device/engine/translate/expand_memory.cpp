@@ -60,6 +60,11 @@ class MemoryExpander {
  private:
   void access(std::string_view operation, const Place& place, Operand dst, Operand data) {
     Step& step = builder_.add(operation, dst, {place.index, place.base, data, place.scalarOffset});
+    if (place.access.addressing <= Addressing::Based) {
+      step.src[1] = place.base.part(0);
+      step.src[3] = place.base.part(1);
+    }
+    step.isGlobal = instruction_.format == Format::Global;
     step.access = place.access;
     step.access.bytes = bytesOf(operation);
     step.immediate = place.offset;
@@ -96,7 +101,7 @@ class MemoryExpander {
     }
     place.access.addressing = hasBase ? Addressing::Based : Addressing::Flat;
     place.index = builder_.registers(fields_.address, hasBase ? 1 : 2);
-    if (hasBase) place.base = builder_.registers(fields_.base, 2);
+    place.base = hasBase ? builder_.registers(fields_.base, 2) : Operand::constant(0, 2);
     return place;
   }
 

@@ -80,10 +80,13 @@ void insertModeSwitches(const RowTable& rows, Block& block) {
   block.steps = std::move(steps);
 }
 
-bool followFloatMode(const RowTable& rows, FloatMode mode, std::vector<Block>& blocks) {
-  const bool setsMode = std::ranges::any_of(blocks, [](const Block& block) {
+bool setsFloatMode(const std::vector<Block>& blocks) {
+  return std::ranges::any_of(blocks, [](const Block& block) {
     return std::ranges::any_of(block.steps, [](const Step& step) { return step.is("s_setreg_b32"); });
   });
+}
+
+void followFloatMode(const RowTable& rows, FloatMode mode, bool setsMode, std::vector<Block>& blocks) {
   const bool flushes = !mode.readsDenormals(Precision::Single) && !mode.writesDenormals(Precision::Single);
   for (Block& block : blocks) {
     if (setsMode || mode.hostControl(Precision::Single) != mode.hostControl(Precision::HalfAndDouble)) {
@@ -93,7 +96,6 @@ bool followFloatMode(const RowTable& rows, FloatMode mode, std::vector<Block>& b
       if (flushes && !setsMode && step.is("v_mad_f32")) step.row = rows.find("mad_when_flushing");
     }
   }
-  return setsMode;
 }
 
 }  // namespace
@@ -101,8 +103,9 @@ bool followFloatMode(const RowTable& rows, FloatMode mode, std::vector<Block>& b
 Program translate(const RowTable& rows, const Code& code, const Start& start) {
   Program program;
   std::vector<Block> blocks = expandBlocks(rows, code, start, program);
-  optimize(rows, blocks);
-  program.switchesFloatMode = followFloatMode(rows, start.mode, blocks);
+  program.switchesFloatMode = setsFloatMode(blocks);
+  optimize(rows, blocks, start.mode.isDefault() && !program.switchesFloatMode);
+  followFloatMode(rows, start.mode, program.switchesFloatMode, blocks);
   program.vectorRegisters = start.vectorRegisters;
   emit(rows, code, blocks, program);
   return program;

@@ -66,6 +66,9 @@ struct Step {
   Access access;
   BranchOn branchOn = BranchOn::Never;
   CodeOffset target = 0;
+  bool isGlobal = false;  ///< Its flat address is in no aperture.
+  bool flagIsDead = false;
+  bool masked = true;  ///< Inactive lanes must keep their values.
 
   bool is(std::string_view name) const { return row->name == name; }
   bool branches() const { return row->has(kBranches) || branchOn != BranchOn::Never; }
