@@ -1,6 +1,7 @@
 add_library(moorea_icd MODULE
   blocks.cpp
   buffer_commands.cpp
+  command_buffer.cpp
   context.cpp
   device.cpp
   dispatch.cpp
@@ -17,6 +18,8 @@ add_library(moorea_icd MODULE
   program.cpp
   queue.cpp
   sampler.cpp
+  shared_memory.cpp
+  sub_devices.cpp
   submission.cpp)
 target_link_libraries(moorea_icd PRIVATE moorea_runtime)
 target_compile_definitions(moorea_icd PRIVATE MOOREA_VERSION="${PROJECT_VERSION}")

@@ -11,6 +11,9 @@ runtime::MemoryBlock linearBlock(runtime::Memory& buffer, size_t offset, const r
 /// Where a block ends, or SIZE_MAX if that is beyond counting.
 size_t endOf(const runtime::Layout& layout, const runtime::Extent& extent);
 
+/// The pattern for filling `size` bytes at `offset`.
+ByteView readPattern(const void* pattern, size_t patternSize, size_t offset, size_t size);
+
 /// Throws CL_MEM_COPY_OVERLAP.
 void checkDisjoint(const runtime::MemoryBlock& first, const runtime::MemoryBlock& second,
                    const runtime::Extent& extent);

@@ -1,15 +1,8 @@
 #include "icd/blocks.h"
-#include "icd/submission.h"
+#include "icd/commands.h"
 
 namespace moorea::icd {
 namespace {
-
-/// One side of a rectangular transfer, as the application gives it.
-struct Rectangle {
-  const size_t* origin;
-  size_t rowPitch;
-  size_t slicePitch;
-};
 
 Extent readRegion(const size_t* region) {
   require(region && region[0] != 0 && region[1] != 0 && region[2] != 0, CL_INVALID_VALUE,
@@ -40,6 +33,37 @@ MemoryBlock rectangularBlock(Memory& buffer, const Rectangle& rectangle, const E
 }
 
 }  // namespace
+
+Ref<Command> copyBuffer(const Submission& submission, cl_mem source, cl_mem destination, size_t sourceOffset,
+                        size_t destinationOffset, size_t size) {
+  const Extent extent{size, 1, 1};
+  const MemoryBlock from = linearBlock(submission.useBuffer(source), sourceOffset, extent);
+  const MemoryBlock to = linearBlock(submission.useBuffer(destination), destinationOffset, extent);
+  checkDisjoint(to, from, extent);
+  return makeCopy(submission.queue(), CL_COMMAND_COPY_BUFFER, to, from, extent);
+}
+
+Ref<Command> copyBufferRect(const Submission& submission, cl_mem source, cl_mem destination,
+                            const Rectangle& sourceSide, const Rectangle& destinationSide, const size_t* region) {
+  Memory& sourceBuffer = submission.useBuffer(source);
+  Memory& destinationBuffer = submission.useBuffer(destination);
+  const Extent extent = readRegion(region);
+  const MemoryBlock from = rectangularBlock(sourceBuffer, sourceSide, extent);
+  const MemoryBlock to = rectangularBlock(destinationBuffer, destinationSide, extent);
+  require(source != destination || from.layout.rowPitch == to.layout.rowPitch ||
+              from.layout.slicePitch == to.layout.slicePitch,
+          CL_INVALID_VALUE, "a copy within one buffer has different pitches on its two sides");
+  checkDisjoint(to, from, extent);
+  return makeCopy(submission.queue(), CL_COMMAND_COPY_BUFFER_RECT, to, from, extent);
+}
+
+Ref<Command> fillBuffer(const Submission& submission, cl_mem buffer, const void* pattern, size_t patternSize,
+                        size_t offset, size_t size) {
+  const Extent extent{size, 1, 1};
+  const MemoryBlock to = linearBlock(submission.useBuffer(buffer), offset, extent);
+  const ByteView bytes = readPattern(pattern, patternSize, offset, size);
+  return makeFill(submission.queue(), CL_COMMAND_FILL_BUFFER, to, bytes, extent);
+}
 
 extern "C" {
 
@@ -72,11 +96,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem destina
                            cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    const Extent extent{size, 1, 1};
-    const MemoryBlock from = linearBlock(submission.useBuffer(source), sourceOffset, extent);
-    const MemoryBlock to = linearBlock(submission.useBuffer(destination), destinationOffset, extent);
-    checkDisjoint(to, from, extent);
-    submission.submit(makeCopy(submission.queue(), CL_COMMAND_COPY_BUFFER, to, from, extent), eventOut);
+    submission.submit(copyBuffer(submission, source, destination, sourceOffset, destinationOffset, size), eventOut);
   });
 }
 
@@ -117,17 +137,9 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_mem des
                                cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    Memory& sourceBuffer = submission.useBuffer(source);
-    Memory& destinationBuffer = submission.useBuffer(destination);
-    const Extent extent = readRegion(region);
-    const MemoryBlock from = rectangularBlock(sourceBuffer, {sourceOrigin, sourceRowPitch, sourceSlicePitch}, extent);
-    const MemoryBlock to =
-        rectangularBlock(destinationBuffer, {destinationOrigin, destinationRowPitch, destinationSlicePitch}, extent);
-    require(source != destination || from.layout.rowPitch == to.layout.rowPitch ||
-                from.layout.slicePitch == to.layout.slicePitch,
-            CL_INVALID_VALUE, "a copy within one buffer has different pitches on its two sides");
-    checkDisjoint(to, from, extent);
-    submission.submit(makeCopy(submission.queue(), CL_COMMAND_COPY_BUFFER_RECT, to, from, extent), eventOut);
+    submission.submit(copyBufferRect(submission, source, destination, {sourceOrigin, sourceRowPitch, sourceSlicePitch},
+                                     {destinationOrigin, destinationRowPitch, destinationSlicePitch}, region),
+                      eventOut);
   });
 }
 
@@ -136,14 +148,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
                            cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    const Extent extent{size, 1, 1};
-    const MemoryBlock to = linearBlock(submission.useBuffer(buffer), offset, extent);
-    require(pattern && std::has_single_bit(patternSize) && patternSize <= kMaxPatternBytes, CL_INVALID_VALUE,
-            "the pattern is null, or its size is not a power of two up to ", kMaxPatternBytes);
-    require(offset % patternSize == 0 && size % patternSize == 0, CL_INVALID_VALUE,
-            "the offset and the size must be multiples of the pattern's size");
-    const ByteView bytes(static_cast<const std::byte*>(pattern), patternSize);
-    submission.submit(makeFill(submission.queue(), CL_COMMAND_FILL_BUFFER, to, bytes, extent), eventOut);
+    submission.submit(fillBuffer(submission, buffer, pattern, patternSize, offset, size), eventOut);
   });
 }
 

@@ -1,5 +1,9 @@
 #include <algorithm>
 
+#include "device/abi/byte_io.h"
+#include "device/abi/digest.h"
+#include "device/abi/observer.h"
+#include "icd/command_buffer.h"
 #include "icd/platform.h"
 #include "runtime/image.h"
 #include "runtime/launch.h"
@@ -29,6 +33,11 @@ std::vector<Feature> languageFeatures(const Device& device) {
   std::vector<Feature> features = device.features();
   std::erase_if(features, [](const Feature& feature) { return feature.kind != Feature::Kind::Language; });
   return features;
+}
+
+// Applications key their own caches of binaries by it, and observed kernels are compiled differently.
+std::string driverVersion() {
+  return concat(kDriverVersion, chosenObserver() == Observer::None ? "" : concat('+', setting(kObserverVariable)));
 }
 
 template <class Value>
@@ -75,7 +84,7 @@ void queryAmd(const Device& device, cl_device_info name, InfoWriter out) {
   }
 }
 
-// Pipes, device-side queues, shared virtual memory, sub-groups, sub-devices and intermediate languages.
+// Pipes, device-side queues, sub-groups, program-scope variables and intermediate languages.
 void queryAbsent(const Device& device, cl_device_info name, InfoWriter out) {
   switch (name) {
     case CL_DEVICE_PIPE_SUPPORT:
@@ -87,23 +96,54 @@ void queryAbsent(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
     case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
-    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return out.write<cl_uint>(0);
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_uint>(0);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-    case CL_DEVICE_SVM_CAPABILITIES:
-    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return out.write<cl_bitfield>(0);
-    case CL_DEVICE_PARENT_DEVICE: return out.writeHandle<Device>(nullptr);
-    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(0);
-    case CL_DEVICE_PARTITION_PROPERTIES: return out.write<cl_device_partition_property>(0);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return out.write<cl_bitfield>(0);
     case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: return out.writeText("");
-    case CL_DEVICE_PARTITION_TYPE:
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(0);
     case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return out.writeNothing();
     default: return queryAmd(device, name, out);
+  }
+}
+
+using Uuid = std::array<uint64_t, 2>;
+
+Uuid uuidOf(const std::string& text) { return {checksumOf(bytesOfText(text), 0), checksumOf(bytesOfText(text), 1)}; }
+
+// Like devices are told apart by their order.
+Uuid uuidOf(const Device& device) {
+  if (device.parent()) return uuidOf(*device.parent());
+  const std::vector<Device*>& all = Platform::instance().devices();
+  const std::string& name = device.capabilities().name;
+  return uuidOf(concat(name, '/', std::count_if(all.begin(), std::ranges::find(all, &device), [&](const Device* other) {
+                         return other->capabilities().name == name;
+                       })));
+}
+
+void queryOptional(const Device& device, cl_device_info name, InfoWriter out) {
+  switch (name) {
+    case CL_DEVICE_SVM_CAPABILITIES: return out.write<cl_device_svm_capabilities>(device.sharedMemoryCapabilities());
+    case CL_DEVICE_PARENT_DEVICE: return out.writeHandle(device.parent());
+    case CL_DEVICE_PARTITION_TYPE: return out.writeArray<cl_device_partition_property>(device.partition());
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+      return out.write<cl_uint>(device.canBePartitioned() ? device.capabilities().computeUnits : 0);
+    case CL_DEVICE_PARTITION_PROPERTIES:
+      if (!device.canBePartitioned()) return out.write<cl_device_partition_property>(0);
+      return out.writeList<cl_device_partition_property>({CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS});
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+    case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return out.write<cl_bitfield>(0);
+    case kCommandBufferSupportedQueueProperties:
+      return out.write<cl_command_queue_properties>(Queue::kSupportedProperties);
+    case CL_DEVICE_UUID_KHR: return out.write<Uuid>(uuidOf(device));
+    case CL_DRIVER_UUID_KHR: return out.write<Uuid>(uuidOf(std::string(kVersionText)));
+    case CL_DEVICE_LUID_KHR: return out.write<std::array<cl_uchar, CL_LUID_SIZE_KHR>>({});
+    case CL_DEVICE_LUID_VALID_KHR:
+    case CL_DEVICE_NODE_MASK_KHR: return out.write<cl_uint>(0);
+    default: return queryAbsent(device, name, out);
   }
 }
 
@@ -126,7 +166,7 @@ void queryImages(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
       return out.write<cl_uint>(ifSupported(device, "cl_khr_image2d_from_buffer", 1));
-    default: return queryAbsent(device, name, out);
+    default: return queryOptional(device, name, out);
   }
 }
 
@@ -171,6 +211,7 @@ void queryLanguage(const Device& device, cl_device_info name, InfoWriter out) {
       return out.write<cl_bool>(device.supports("__opencl_c_generic_address_space"));
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
       return out.write<cl_bool>(device.supports("__opencl_c_work_group_collective_functions"));
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(kParameterBytes);
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(kPrintfBufferBytes);
     default: return queryImages(device, name, out);
@@ -219,7 +260,7 @@ void query(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_PROFILE: return out.writeText(kProfile);
     case CL_DEVICE_VERSION: return out.writeText(kVersionText);
     case CL_DEVICE_NUMERIC_VERSION: return out.write<cl_version>(kVersion);
-    case CL_DRIVER_VERSION: return out.writeText(kDriverVersion);
+    case CL_DRIVER_VERSION: return out.writeText(driverVersion());
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return out.writeText("v0000-01-01-00");
     case CL_DEVICE_EXTENSIONS: return writeNames(extensions(device), out);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return writeNamesWithVersions(extensions(device), out);
@@ -228,7 +269,7 @@ void query(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return out.write<cl_bool>(CL_TRUE);
     case CL_DEVICE_EXECUTION_CAPABILITIES: return out.write<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
-    case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(1);
+    case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(device.parent() ? device.referenceCount() : 1);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return out.write<cl_command_queue_properties>(Queue::kSupportedProperties);
     default: return queryHardware(device, name, out);
   }
@@ -240,23 +281,6 @@ extern "C" {
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity, void* value, size_t* sizeOut) {
   return guard(nullptr, [&] { query(resolve<Device>(device), name, {capacity, value, sizeOut}); });
-}
-
-// All devices are root devices, which are not counted.
-cl_int clRetainDevice(cl_device_id device) {
-  return guard(nullptr, [&] { resolve<Device>(device); });
-}
-
-cl_int clReleaseDevice(cl_device_id device) {
-  return guard(nullptr, [&] { resolve<Device>(device); });
-}
-
-cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property* /*properties*/, cl_uint /*capacity*/,
-                          cl_device_id* /*devices*/, cl_uint* /*countOut*/) {
-  return guard(nullptr, [&] {
-    resolve<Device>(device);
-    fail(CL_INVALID_VALUE, "the device cannot be partitioned");
-  });
 }
 
 }  // extern "C"

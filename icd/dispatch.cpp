@@ -28,7 +28,7 @@ Result refuse(Subject subject, [[maybe_unused]] Rest... rest) {
       "an optional function");
   if constexpr (std::is_same_v<Result, cl_int>) {
     return result;
-  } else if constexpr (std::is_pointer_v<Result>) {
+  } else {
     if constexpr (std::is_same_v<std::tuple_element_t<sizeof...(Rest) - 1, std::tuple<Rest...>>, cl_int*>)
       if (cl_int* codeOut = std::get<sizeof...(Rest) - 1>(std::tie(rest...))) *codeOut = result;
     return nullptr;
@@ -66,12 +66,9 @@ void addAbsentEntryPoints(cl_icd_dispatch& table) {
       table.clEnqueueReleaseD3D11ObjectsKHR, table.clGetDeviceIDsFromDX9MediaAdapterKHR,
       table.clEnqueueAcquireDX9MediaSurfacesKHR, table.clEnqueueReleaseDX9MediaSurfacesKHR,
       table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR, table.clEnqueueReleaseEGLObjectsKHR,
-      table.clCreateEventFromEGLSyncKHR, table.clCreatePipe, table.clSVMAlloc, table.clSVMFree, table.clEnqueueSVMFree,
-      table.clEnqueueSVMMemcpy, table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap,
-      table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo, table.clGetKernelSubGroupInfoKHR,
-      table.clCreateProgramWithIL, table.clEnqueueSVMMigrateMem, table.clGetKernelSubGroupInfo,
-      table.clSetDefaultDeviceCommandQueue, table.clSetProgramReleaseCallback,
-      table.clSetProgramSpecializationConstant);
+      table.clCreateEventFromEGLSyncKHR, table.clCreatePipe, table.clGetKernelSubGroupInfoKHR,
+      table.clCreateProgramWithIL, table.clGetKernelSubGroupInfo, table.clSetDefaultDeviceCommandQueue,
+      table.clSetProgramReleaseCallback, table.clSetProgramSpecializationConstant);
 }
 
 cl_icd_dispatch makeTable() {
@@ -164,8 +161,18 @@ cl_icd_dispatch makeTable() {
       .clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList,
       .clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform,
       .clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties,
+      .clSVMAlloc = clSVMAlloc,
+      .clSVMFree = clSVMFree,
+      .clEnqueueSVMFree = clEnqueueSVMFree,
+      .clEnqueueSVMMemcpy = clEnqueueSVMMemcpy,
+      .clEnqueueSVMMemFill = clEnqueueSVMMemFill,
+      .clEnqueueSVMMap = clEnqueueSVMMap,
+      .clEnqueueSVMUnmap = clEnqueueSVMUnmap,
       .clCreateSamplerWithProperties = clCreateSamplerWithProperties,
+      .clSetKernelArgSVMPointer = clSetKernelArgSVMPointer,
+      .clSetKernelExecInfo = clSetKernelExecInfo,
       .clCloneKernel = clCloneKernel,
+      .clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem,
       .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
       .clGetHostTimer = clGetHostTimer,
       .clCreateBufferWithProperties = clCreateBufferWithProperties,

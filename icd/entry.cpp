@@ -1,5 +1,6 @@
 #include "icd/entry.h"
 
+#include "runtime/command_buffer.h"
 #include "runtime/failure.h"
 #include "runtime/kernel.h"
 #include "runtime/queue.h"
@@ -18,6 +19,7 @@ const Context* contextOf(const void* subject) {
     case Tag::Sampler: return &static_cast<const Sampler*>(handle)->context();
     case Tag::Program: return &static_cast<const Program*>(handle)->context();
     case Tag::Kernel: return &static_cast<const Kernel*>(handle)->context();
+    case Tag::CommandBuffer: return &static_cast<const CommandBuffer*>(handle)->queue().context();
     default: return nullptr;
   }
 }
@@ -33,6 +35,7 @@ std::pair<cl_int, const char*> describe(Tag kind) {
     case Tag::Sampler: return {CL_INVALID_SAMPLER, "sampler"};
     case Tag::Program: return {CL_INVALID_PROGRAM, "program"};
     case Tag::Kernel: return {CL_INVALID_KERNEL, "kernel"};
+    case Tag::CommandBuffer: return {CL_INVALID_COMMAND_BUFFER_KHR, "command buffer"};
     default: return {CL_INVALID_VALUE, "object"};
   }
 }

@@ -1,5 +1,5 @@
 #include "icd/blocks.h"
-#include "icd/submission.h"
+#include "icd/commands.h"
 #include "runtime/image_format.h"
 
 namespace moorea::icd {
@@ -54,6 +54,56 @@ void checkNotItsBuffer(const Image& image, const Memory& buffer) {
 
 }  // namespace
 
+Ref<Command> copyImage(const Submission& submission, cl_mem sourceHandle, cl_mem destinationHandle,
+                       const size_t* sourceOrigin, const size_t* destinationOrigin, const size_t* region) {
+  Image& source = submission.useImage(sourceHandle);
+  Image& destination = submission.useImage(destinationHandle);
+  const cl_image_format& format = source.shape().format;
+  require(format.image_channel_order == destination.shape().format.image_channel_order &&
+              format.image_channel_data_type == destination.shape().format.image_channel_data_type,
+          CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
+  ImageRegion from = regionOf(source, sourceOrigin, region);
+  ImageRegion to = regionOf(destination, destinationOrigin, region);
+  if (from.extent != to.extent) {
+    makeRowsSlices(from);
+    makeRowsSlices(to);
+  }
+  checkDisjoint(to.block, from.block, to.extent);
+  return makeCopy(submission.queue(), CL_COMMAND_COPY_IMAGE, to.block, from.block, to.extent);
+}
+
+Ref<Command> copyImageToBuffer(const Submission& submission, cl_mem imageHandle, cl_mem bufferHandle,
+                               const size_t* origin, const size_t* region, size_t offset) {
+  Image& image = submission.useImage(imageHandle);
+  Memory& buffer = submission.useBuffer(bufferHandle);
+  checkNotItsBuffer(image, buffer);
+  const auto [from, extent] = regionOf(image, origin, region);
+  const MemoryBlock to = linearBlock(buffer, offset, extent);
+  checkDisjoint(to, from, extent);
+  return makeCopy(submission.queue(), CL_COMMAND_COPY_IMAGE_TO_BUFFER, to, from, extent);
+}
+
+Ref<Command> copyBufferToImage(const Submission& submission, cl_mem bufferHandle, cl_mem imageHandle, size_t offset,
+                               const size_t* origin, const size_t* region) {
+  Memory& buffer = submission.useBuffer(bufferHandle);
+  Image& image = submission.useImage(imageHandle);
+  checkNotItsBuffer(image, buffer);
+  const auto [to, extent] = regionOf(image, origin, region);
+  const MemoryBlock from = linearBlock(buffer, offset, extent);
+  checkDisjoint(to, from, extent);
+  return makeCopy(submission.queue(), CL_COMMAND_COPY_BUFFER_TO_IMAGE, to, from, extent);
+}
+
+Ref<Command> fillImage(const Submission& submission, cl_mem handle, const void* color, const size_t* origin,
+                       const size_t* region) {
+  Image& image = submission.useImage(handle);
+  require(color, CL_INVALID_VALUE, "the colour is null");
+  const auto [to, extent] = regionOf(image, origin, region);
+  const std::array<std::byte, 16> pixel = packColor(image.shape().format, color);
+  const ByteView pattern(pixel.data(), image.shape().pixelBytes);
+  return makeFill(submission.queue(), CL_COMMAND_FILL_IMAGE, to, pattern, extent);
+}
+
 extern "C" {
 
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem handle, cl_bool blocking, const size_t* origin,
@@ -87,20 +137,8 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem sourceHandle, cl_mem de
                           cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    Image& source = submission.useImage(sourceHandle);
-    Image& destination = submission.useImage(destinationHandle);
-    const cl_image_format& format = source.shape().format;
-    require(format.image_channel_order == destination.shape().format.image_channel_order &&
-                format.image_channel_data_type == destination.shape().format.image_channel_data_type,
-            CL_IMAGE_FORMAT_MISMATCH, "the images have different formats");
-    ImageRegion from = regionOf(source, sourceOrigin, region);
-    ImageRegion to = regionOf(destination, destinationOrigin, region);
-    if (from.extent != to.extent) {
-      makeRowsSlices(from);
-      makeRowsSlices(to);
-    }
-    checkDisjoint(to.block, from.block, to.extent);
-    submission.submit(makeCopy(submission.queue(), CL_COMMAND_COPY_IMAGE, to.block, from.block, to.extent), eventOut);
+    submission.submit(copyImage(submission, sourceHandle, destinationHandle, sourceOrigin, destinationOrigin, region),
+                      eventOut);
   });
 }
 
@@ -109,13 +147,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem imageHandle, cl
                                   cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    Image& image = submission.useImage(imageHandle);
-    Memory& buffer = submission.useBuffer(bufferHandle);
-    checkNotItsBuffer(image, buffer);
-    const auto [from, extent] = regionOf(image, origin, region);
-    const MemoryBlock to = linearBlock(buffer, offset, extent);
-    checkDisjoint(to, from, extent);
-    submission.submit(makeCopy(submission.queue(), CL_COMMAND_COPY_IMAGE_TO_BUFFER, to, from, extent), eventOut);
+    submission.submit(copyImageToBuffer(submission, imageHandle, bufferHandle, origin, region, offset), eventOut);
   });
 }
 
@@ -124,13 +156,7 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem bufferHandle, c
                                   const cl_event* waitList, cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    Memory& buffer = submission.useBuffer(bufferHandle);
-    Image& image = submission.useImage(imageHandle);
-    checkNotItsBuffer(image, buffer);
-    const auto [to, extent] = regionOf(image, origin, region);
-    const MemoryBlock from = linearBlock(buffer, offset, extent);
-    checkDisjoint(to, from, extent);
-    submission.submit(makeCopy(submission.queue(), CL_COMMAND_COPY_BUFFER_TO_IMAGE, to, from, extent), eventOut);
+    submission.submit(copyBufferToImage(submission, bufferHandle, imageHandle, offset, origin, region), eventOut);
   });
 }
 
@@ -138,12 +164,7 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem handle, const void* col
                           const size_t* region, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    Image& image = submission.useImage(handle);
-    require(color, CL_INVALID_VALUE, "the colour is null");
-    const auto [to, extent] = regionOf(image, origin, region);
-    const std::array<std::byte, 16> pixel = packColor(image.shape().format, color);
-    const ByteView pattern(pixel.data(), image.shape().pixelBytes);
-    submission.submit(makeFill(submission.queue(), CL_COMMAND_FILL_IMAGE, to, pattern, extent), eventOut);
+    submission.submit(fillImage(submission, handle, color, origin, region), eventOut);
   });
 }
 

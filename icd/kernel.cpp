@@ -107,6 +107,11 @@ void setImage(const Setting& setting, const ArgumentInfo& info) {
   }
 }
 
+void checkHasSharedMemory(const Context& context) {
+  require(std::ranges::any_of(context.devices(), &Device::sharedMemoryCapabilities), CL_INVALID_OPERATION,
+          "no device of the context has shared virtual memory");
+}
+
 void query(const Kernel& kernel, cl_kernel_info name, InfoWriter out) {
   switch (name) {
     case CL_KERNEL_FUNCTION_NAME: return out.writeText(kernel.signature().name);
@@ -195,6 +200,32 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
     }
   }
   return guard(kernel, [=] { setArgument({resolve<Kernel>(kernel), index, size, value}); });
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* pointer) {
+  return guard(handle, [&] {
+    Kernel& kernel = resolve<Kernel>(handle);
+    checkHasSharedMemory(kernel.context());
+    const Setting setting{kernel, index};
+    setting.check(describeArgument(kernel, index).kind == Kind::Buffer, CL_INVALID_ARG_VALUE,
+                  "is not a global pointer");
+    const Ref<Memory> memory = kernel.context().sharedMemory().find(pointer);
+    setting.check(memory || !pointer, CL_INVALID_ARG_VALUE, "is given a pointer that is not from clSVMAlloc");
+    kernel.setMemory(index, memory.get(), memory ? memory->offsetOf(pointer) : 0);
+  });
+}
+
+// Kernels can reach all shared virtual memory without being told of it.
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void* value) {
+  return guard(kernel, [&] {
+    checkHasSharedMemory(resolve<Kernel>(kernel).context());
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+      return require((value || size == 0) && size % sizeof(void*) == 0, CL_INVALID_VALUE,
+                     "that is no list of pointers");
+    require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && value && size == sizeof(cl_bool), CL_INVALID_VALUE,
+            "setting ", Hex{name}, " is unknown, or its value has the wrong size");
+    require(!*static_cast<const cl_bool*>(value), CL_INVALID_OPERATION, "no device shares all of the host's memory");
+  });
 }
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t capacity, void* value, size_t* sizeOut) {

@@ -1,17 +1,11 @@
-#include "icd/submission.h"
+#include <algorithm>
+
+#include "icd/commands.h"
 #include "runtime/group_size.h"
 #include "runtime/launch.h"
 
 namespace moorea::icd {
 namespace {
-
-/// An ND-range as the application gives it.
-struct Range {
-  cl_uint dimensions;
-  const size_t* offset;
-  const size_t* items;
-  const size_t* groupSize;
-};
 
 std::array<uint32_t, 3> readGroupSize(const Range& range, const KernelInfo& kernel, const Device& device) {
   std::array<uint32_t, 3> size{1, 1, 1};
@@ -37,42 +31,54 @@ std::array<uint32_t, 3> groupSizeFor(const Range& range, const device::Grid& gri
   return chooseGroupSize(grid.items, kernel, device.capabilities());
 }
 
-void checkGroups(const device::Grid& grid) {
+void checkGroups(const device::Grid& grid, const KernelInfo& kernel) {
   for (size_t axis = 0; axis < 3; ++axis) {
-    require(grid.items[axis] % grid.groupSize[axis] == 0, CL_INVALID_WORK_GROUP_SIZE, "global size ", grid.items[axis],
-            " is not a multiple of local size ", grid.groupSize[axis]);
-    require(grid.items[axis] / grid.groupSize[axis] <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE,
+    require(!kernel.needsUniformGroups || grid.items[axis] % grid.groupSize[axis] == 0, CL_INVALID_WORK_GROUP_SIZE,
+            "global size ", grid.items[axis], " is not a multiple of local size ", grid.groupSize[axis]);
+    require(grid.items[axis] <= UINT32_MAX || grid.groups(axis) <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE,
             "a dimension has at most ", UINT32_MAX, " work-groups");
   }
 }
 
-Ref<Command> makeKernelCommand(Submission& submission, cl_command_type type, cl_kernel handle, const Range& range) {
-  Queue& queue = submission.queue();
-  const Kernel& kernel = resolve<Kernel>(handle);
-  submission.checkContext(kernel.context(), "the kernel");
-  const KernelInfo& info = kernel.on(queue.slot())->info();
+struct Plan {
+  const Kernel& kernel;
+  device::Grid grid;
+  std::array<uint64_t, 3> offset{};
+  bool empty = true;
+};
+
+Plan planLaunch(const Submission& submission, cl_kernel handle, const Range& range) {
+  const Queue& queue = submission.queue();
+  Plan plan{resolve<Kernel>(handle), {.dimensions = range.dimensions}};
+  submission.checkContext(plan.kernel.context(), "the kernel");
+  const KernelInfo& info = plan.kernel.on(queue.slot())->info();
   require(range.dimensions >= 1 && range.dimensions <= 3, CL_INVALID_WORK_DIMENSION,
           "a range has 1 to 3 dimensions, not ", range.dimensions);
-  if (!range.items) return makeEmptyCommand(queue, type);
+  if (!range.items) return plan;
 
-  device::Grid grid{.dimensions = range.dimensions};
-  std::array<uint64_t, 3> offset{};
   size_t total = 1;
   for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
-    grid.items[axis] = range.items[axis];
-    if (range.offset) offset[axis] = range.offset[axis];
-    require(fitsWithin(offset[axis], grid.items[axis], SIZE_MAX), CL_INVALID_GLOBAL_OFFSET,
+    plan.grid.items[axis] = range.items[axis];
+    if (range.offset) plan.offset[axis] = range.offset[axis];
+    require(fitsWithin(plan.offset[axis], range.items[axis], SIZE_MAX), CL_INVALID_GLOBAL_OFFSET,
             "a global offset and size add up to more than a size_t holds");
-    total = saturatedProduct(total, grid.items[axis]);
+    total = saturatedProduct(total, range.items[axis]);
   }
-  if (total == 0) return makeEmptyCommand(queue, type);
+  if (total == 0) return plan;
   require(total != SIZE_MAX, CL_INVALID_GLOBAL_WORK_SIZE, "there are more work-items than a size_t counts");
-  grid.groupSize = groupSizeFor(range, grid, info, queue.device());
-  checkGroups(grid);
-  return makeLaunch(queue, type, kernel, grid, offset);
+  plan.grid.groupSize = groupSizeFor(range, plan.grid, info, queue.device());
+  checkGroups(plan.grid, info);
+  plan.empty = false;
+  return plan;
 }
 
 }  // namespace
+
+Ref<Command> launchKernel(const Submission& submission, cl_command_type type, cl_kernel handle, const Range& range) {
+  const Plan plan = planLaunch(submission, handle, range);
+  if (plan.empty) return makeEmptyCommand(submission.queue(), type);
+  return makeLaunch(submission.queue(), type, plan.kernel, plan.grid, plan.offset);
+}
 
 extern "C" {
 
@@ -82,7 +88,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
     const Range range{dimensions, offset, items, groupSize};
-    submission.submit(makeKernelCommand(submission, CL_COMMAND_NDRANGE_KERNEL, kernel, range), eventOut);
+    submission.submit(launchKernel(submission, CL_COMMAND_NDRANGE_KERNEL, kernel, range), eventOut);
   });
 }
 
@@ -91,7 +97,19 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
     const size_t one = 1;
-    submission.submit(makeKernelCommand(submission, CL_COMMAND_TASK, kernel, {1, nullptr, &one, &one}), eventOut);
+    submission.submit(launchKernel(submission, CL_COMMAND_TASK, kernel, {1, nullptr, &one, &one}), eventOut);
+  });
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                            const size_t* offset, const size_t* items, size_t* groupSizeOut) {
+  return guard(queue, [&] {
+    const Plan plan = planLaunch({queue, 0, nullptr}, kernel, {dimensions, offset, items, nullptr});
+    require(std::ranges::all_of(plan.kernel.arguments(), &Kernel::Argument::isSet), CL_INVALID_KERNEL_ARGS,
+            "not all arguments are set");
+    require(!plan.empty, CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
+    require(groupSizeOut, CL_INVALID_VALUE, "there is nowhere to put the answer");
+    std::copy_n(plan.grid.groupSize.begin(), dimensions, groupSizeOut);
   });
 }
 

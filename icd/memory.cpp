@@ -12,8 +12,10 @@ Ref<Memory> createBuffer(cl_context handle, const cl_mem_properties* properties,
   flags = checkNewMemory(properties, flags, hostPointer);
   require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE, "a buffer has 1 to ",
           context.maxAllocationBytes(), " bytes, not ", size);
-  auto buffer =
-      make<Memory>(context, CL_MEM_OBJECT_BUFFER, flags, size, flags & CL_MEM_USE_HOST_PTR ? hostPointer : nullptr);
+  void* const inPlace = flags & CL_MEM_USE_HOST_PTR ? hostPointer : nullptr;
+  const Ref<Memory> shared = inPlace ? context.sharedMemory().find(inPlace, size) : Ref<Memory>();
+  auto buffer = shared ? make<Memory>(*shared, CL_MEM_OBJECT_BUFFER, flags, ByteRange{shared->offsetOf(inPlace), size})
+                       : make<Memory>(context, CL_MEM_OBJECT_BUFFER, flags, size, inPlace);
   buffer->setHasPropertyList(properties != nullptr);
   if (flags & CL_MEM_COPY_HOST_PTR) buffer->initialize({}, {static_cast<const std::byte*>(hostPointer)}, {size, 1, 1});
   return buffer;
@@ -29,8 +31,8 @@ void query(const Memory& memory, cl_mem_info name, InfoWriter out) {
     case CL_MEM_REFERENCE_COUNT: return out.write<cl_uint>(memory.referenceCount());
     case CL_MEM_CONTEXT: return out.writeHandle(&memory.context());
     case CL_MEM_ASSOCIATED_MEMOBJECT: return out.writeHandle(memory.parent());
-    case CL_MEM_OFFSET: return out.write<size_t>(memory.isBuffer() ? memory.origin() : 0);
-    case CL_MEM_USES_SVM_POINTER: return out.write<cl_bool>(CL_FALSE);
+    case CL_MEM_OFFSET: return out.write<size_t>(memory.parent() ? memory.origin() - memory.parent()->origin() : 0);
+    case CL_MEM_USES_SVM_POINTER: return out.write<cl_bool>(memory.inSharedMemory());
     case CL_MEM_PROPERTIES: return memory.hasPropertyList() ? out.write<cl_mem_properties>(0) : out.writeNothing();
     default: failQuery(name);
   }
@@ -97,8 +99,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
                                   cl_event* eventOut) {
   return guard(queue, [&] {
     Submission submission(queue, waitCount, waitList);
-    require((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) == 0, CL_INVALID_VALUE,
-            "migration flags ", Hex{flags}, " are unknown");
+    checkMigrationFlags(flags);
     std::vector<Ref<Memory>> objects;
     for (cl_mem handle : nonEmptyListOf(handles, count, "the list of memory objects"))
       objects.emplace_back(submission.useMemory(handle));

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "device/host/machine.h"
+#include "icd/command_buffer.h"
 
 namespace moorea::icd {
 namespace {
@@ -116,7 +117,11 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* co
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(icd::clIcdGetPlatformIDsKHR);
   // Loaders ask for this one too, though it belongs to no extension.
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(icd::clGetPlatformInfo);
-  return nullptr;
+  if (wanted == "clCreateCommandQueueWithPropertiesKHR")
+    return reinterpret_cast<void*>(clCreateCommandQueueWithProperties);
+  if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR")
+    return reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR);
+  return findCommandBufferFunction(wanted);
 }
 
 void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {

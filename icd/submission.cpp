@@ -48,9 +48,7 @@ void Submission::submit(Ref<Command> command, cl_event* eventOut, cl_bool blocki
 
 void* Submission::submitMap(cl_command_type type, Memory& memory, Mapping mapping, cl_event* eventOut,
                             cl_bool blocking) {
-  constexpr cl_map_flags kReadWrite = CL_MAP_READ | CL_MAP_WRITE;
-  require((mapping.flags & ~kReadWrite) == 0 || mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE,
-          "map flags ", Hex{mapping.flags}, " are unknown or exclude each other");
+  checkMapFlags(mapping.flags);
   if (mapping.flags & CL_MAP_READ) checkHostMayRead(memory);
   if (mapping.flags & ~CL_MAP_READ) checkHostMayWrite(memory);
 
@@ -62,6 +60,17 @@ void* Submission::submitMap(cl_command_type type, Memory& memory, Mapping mappin
     throw;
   }
   return pointer;
+}
+
+void checkMapFlags(cl_map_flags flags) {
+  constexpr cl_map_flags kReadWrite = CL_MAP_READ | CL_MAP_WRITE;
+  require((flags & ~kReadWrite) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE, "map flags ",
+          Hex{flags}, " are unknown or exclude each other");
+}
+
+void checkMigrationFlags(cl_mem_migration_flags flags) {
+  require((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) == 0, CL_INVALID_VALUE,
+          "migration flags ", Hex{flags}, " are unknown");
 }
 
 void checkHostMayRead(const Memory& memory) {

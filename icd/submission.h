@@ -14,6 +14,9 @@ class Submission {
     if (waitCount != 0 || waitList) addWaitList(waitCount, waitList);
   }
 
+  /// For a command that is recorded and not submitted.
+  explicit Submission(Queue& queue) : queue_(queue) {}
+
   Queue& queue() const { return queue_; }
 
   void checkContext(const Context& context, const char* what) const {
@@ -34,6 +37,8 @@ class Submission {
   std::vector<Dependency> waitList_;
 };
 
+void checkMapFlags(cl_map_flags flags);
+void checkMigrationFlags(cl_mem_migration_flags flags);
 void checkHostMayRead(const Memory& memory);
 void checkHostMayWrite(const Memory& memory);
 

@@ -3,6 +3,7 @@ add_subdirectory(compiler)
 add_library(moorea_runtime STATIC
   block.cpp
   callbacks.cpp
+  command_buffer.cpp
   command_memory.cpp
   context.cpp
   event.cpp
@@ -19,6 +20,7 @@ add_library(moorea_runtime STATIC
   program.cpp
   residency.cpp
   scheduler.cpp
+  shared_memory.cpp
   specializer.cpp
   storage.cpp
   timeline.cpp

@@ -7,8 +7,10 @@ namespace moorea::runtime {
 Context::Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties, Listener listener)
     : devices_(std::move(devices)), properties_(std::move(properties)), listener_(listener) {
   require(devices_.size() <= kMaxDevices, CL_OUT_OF_RESOURCES, "a context holds at most ", kMaxDevices, " devices");
-  for (const Device* device : devices_)
+  for (Device* device : devices_) {
+    heldDevices_.emplace_back(*device);
     maxAllocationBytes_ = std::max(maxAllocationBytes_, device->maxAllocationBytes());
+  }
 }
 
 Slot Context::slotOf(const Device& device) const {

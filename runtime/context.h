@@ -6,6 +6,7 @@
 #include "runtime/callbacks.h"
 #include "runtime/object.h"
 #include "runtime/platform.h"
+#include "runtime/shared_memory.h"
 
 namespace moorea::runtime {
 
@@ -37,11 +38,15 @@ class Context : public Counted<Context> {
   bool supportsImages() const;
   bool supports(std::string_view feature) const;
 
+  SharedMemory& sharedMemory() { return sharedMemory_; }
+
   void notify(const char* message) const;
   DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
 
  private:
   std::vector<Device*> devices_;
+  std::vector<Ref<Device>> heldDevices_;
+  SharedMemory sharedMemory_;
   std::vector<cl_context_properties> properties_;
   Listener listener_;
   uint64_t maxAllocationBytes_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/host/machine.h"
+#include "device/host/thread_pool.h"
 #include "runtime/queue.h"
 #include "runtime/scheduler.h"
 #include "runtime/timeline.h"
@@ -37,6 +38,8 @@ bool Command::submitAndListen() {
     stream.startTiming();
   }
   try {
+    std::optional<device::CoreLimit> limit;
+    if (const Device& device = queue_->device(); device.parent()) limit.emplace(device.capabilities().computeUnits);
     submit(*channel_);
   } catch (...) {
     // Part of the work may be under way, so its end must still be awaited.

@@ -96,6 +96,8 @@ class Command : public Event {
     std::string size;
   };
   virtual Description describe() const { return {}; }
+  /// Whether submit() may be called again and again, from several threads at once, and without conclude().
+  virtual bool isRepeatable() const { return true; }
 
  protected:
   Command(Queue& queue, cl_command_type type);
@@ -106,6 +108,7 @@ class Command : public Event {
   virtual void conclude() = 0;
 
  private:
+  friend class CommandBuffer;
   friend class Queue;
   friend class Scheduler;
 

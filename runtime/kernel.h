@@ -24,6 +24,7 @@ class Kernel : public Counted<Kernel> {
     uint32_t valueOffset = 0;  ///< In values().
     size_t localBytes = 0;
     WeakMemory memory;
+    size_t memoryOffset = 0;  ///< Of a pointer into shared virtual memory.
   };
 
   Kernel(Program& program, std::string_view name);
@@ -53,9 +54,10 @@ class Kernel : public Counted<Kernel> {
     arguments_[index].isSet = true;
     arguments_[index].localBytes = bytes;
   }
-  void setMemory(size_t index, Memory* memory) {
+  void setMemory(size_t index, Memory* memory, size_t offset = 0) {
     Argument& argument = arguments_[index];
     argument.isSet = true;
+    argument.memoryOffset = offset;
     if (argument.memory.get() != memory) argument.memory = WeakMemory(memory);
   }
 

@@ -88,6 +88,8 @@ class Launch final : public Command {
     return {kernel_->info().name, concat(text(grid_.items), " work-items in groups of ", text(grid_.groupSize))};
   }
 
+  bool isRepeatable() const override { return !kernel_->info().usesPrintf; }
+
   void packExplicit(const Kernel& kernel) {
     const KernelInfo& info = kernel_->info();
     const std::span<const Kernel::Argument> arguments = kernel.arguments();
@@ -106,7 +108,7 @@ class Launch final : public Command {
         case Kind::Local: store(to, static_cast<uint32_t>(local.add(place, argument.localBytes))); break;
         case Kind::Buffer:
         case Kind::Image:
-          if (Memory* memory = argument.memory.get()) store(to, use(*memory, index, place));
+          if (Memory* memory = argument.memory.get()) store(to, use(*memory, index, place) + argument.memoryOffset);
           break;
       }
     }
@@ -161,7 +163,8 @@ class Launch final : public Command {
 
   void submit(Channel& channel) override {
     for (const MemoryArgument& use : uses()) use.memory->acquire(queue().slot(), {0, use.memory->size()}, use.access);
-    kernel_->launch(*channel.stream, {grid_, globalOffset_, packKernarg(channel), uses()});
+    kernel_->launch(*channel.stream,
+                    {grid_, globalOffset_, packKernarg(channel), uses(), context().sharedMemory().largestSize()});
   }
 
   void conclude() override {

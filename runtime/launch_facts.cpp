@@ -23,7 +23,9 @@ bool overlap(const MemoryArgument& a, const MemoryArgument& b) {
   return a.address < b.address + b.memory->size() && b.address < a.address + a.memory->size();
 }
 
-bool areDistinct(std::span<const MemoryArgument> memory) {
+bool areDistinct(const PackedLaunch& launch) {
+  if (launch.largestSharedSize != 0) return false;
+  const std::span<const MemoryArgument> memory = launch.memory;
   for (size_t first = 0; first < memory.size(); ++first)
     for (const MemoryArgument& other : memory.subspan(first + 1))
       if (overlap(memory[first], other)) return false;
@@ -56,6 +58,7 @@ bool hasZeroOffset(const PackedLaunch& launch) { return launch.globalOffset == s
 }  // namespace
 
 bool isLarge(const PackedLaunch& launch) {
+  if (launch.largestSharedSize >= kCpuSmallLimit) return true;
   for (size_t dimension = 0; dimension < 3; ++dimension)
     if (!fitsWithin(launch.globalOffset[dimension], launch.grid.items[dimension], kCpuSmallLimit)) return true;
   return std::ranges::any_of(launch.memory,
@@ -65,7 +68,7 @@ bool isLarge(const PackedLaunch& launch) {
 Specialization factsOf(const KernelInfo& kernel, const PackedLaunch& launch) {
   Specialization known{.kernel = kernel.name, .groupSize = launch.grid.groupSize};
   known.zeroGlobalOffset = hasZeroOffset(launch);
-  known.distinctBuffers = areDistinct(launch.memory);
+  known.distinctBuffers = areDistinct(launch);
   known.large = isLarge(launch);
   for (const ArgumentInfo& argument : kernel.arguments)
     known.arguments.push_back(isWorthKnowing(argument) ? copyOf(launch.kernarg.subspan(argument.offset, argument.size))
@@ -92,7 +95,7 @@ bool holdsFor(const Specialization& known, const KernelInfo& kernel, const Packe
     if (!std::ranges::equal(fields, bytesOfValue(commonFields(readValue<ImageDescriptor>(fields), descriptorOf(use)))))
       return false;
   }
-  return !known.distinctBuffers || areDistinct(launch.memory);
+  return !known.distinctBuffers || areDistinct(launch);
 }
 
 void keepCommonFacts(Specialization& known, const Specialization& other, const KernelInfo& kernel) {

@@ -17,11 +17,19 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, Byte
     : context_(parent.context_),
       parent_(parent),
       type_(type),
+      inSharedMemory_(parent.inSharedMemory_),
       flags_(flags),
       origin_(parent.origin_ + range.offset),
       size_(range.size),
       applicationMemory_(parent.applicationMemory_ ? parent.applicationMemory_ + range.offset : nullptr),
       storage_(parent.storage_) {}
+
+std::byte* Memory::share() {
+  applicationMemory_ = host();
+  require(storage_->unified(), CL_OUT_OF_RESOURCES, "the context's devices cannot all use one piece of memory");
+  inSharedMemory_ = true;
+  return applicationMemory_;
+}
 
 void Memory::initialize(const Layout& layout, device::Strided<const std::byte*> from, const Extent& extent) {
   device::copyBlock(locate(host(), layout), from, extent);

@@ -39,8 +39,15 @@ class Memory : public Counted<Memory> {
   bool hostMayRead() const { return !(flags_ & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)); }
   bool hostMayWrite() const { return !(flags_ & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)); }
   size_t size() const { return size_; }
-  Memory* parent() const { return parent_.get(); }
+  /// The buffer that the application made it of, if any.
+  Memory* parent() const { return parent_ && !parent_->isSharedAllocation() ? parent_.get() : nullptr; }
   std::byte* applicationMemory() const { return applicationMemory_; }
+
+  /// Makes a new buffer an allocation of shared virtual memory, and returns its address.
+  std::byte* share();
+  bool inSharedMemory() const { return inSharedMemory_; }
+  /// Of a pointer into applicationMemory().
+  size_t offsetOf(const void* pointer) const { return static_cast<const std::byte*>(pointer) - applicationMemory_; }
 
   /// Whether it was created with a property list, which can only have been an empty one.
   bool hasPropertyList() const { return hasPropertyList_; }
@@ -79,6 +86,7 @@ class Memory : public Counted<Memory> {
   friend class Counted<Memory>;
   friend class WeakMemory;
 
+  bool isSharedAllocation() const { return inSharedMemory_ && !parent_; }
   void destroy() noexcept;
   void unpin() noexcept;
 
@@ -86,6 +94,7 @@ class Memory : public Counted<Memory> {
   Ref<Memory> parent_;
   cl_mem_object_type type_;
   bool hasPropertyList_ = false;
+  bool inSharedMemory_ = false;
   cl_mem_flags flags_;
   size_t origin_ = 0;
   size_t size_;

@@ -21,6 +21,7 @@ enum class Tag : uint32_t {
   Sampler,
   Program,
   Kernel,
+  CommandBuffer,
 };
 
 /// What a cl_context, cl_mem and so on point to. The ICD loader reads the first word.

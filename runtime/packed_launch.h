@@ -19,6 +19,8 @@ struct PackedLaunch {
   const std::array<uint64_t, 3>& globalOffset;
   ByteView kernarg;
   std::span<const MemoryArgument> memory;
+  /// Not 0 if the kernel may reach shared virtual memory through pointers that are not arguments.
+  size_t largestSharedSize = 0;
 };
 
 }  // namespace moorea::runtime

@@ -8,12 +8,24 @@
 
 namespace moorea::runtime {
 
-Device::Device(std::unique_ptr<device::Device> backend)
-    : Handle(kTag),
-      backend_(std::move(backend)),
+Device::Device(std::shared_ptr<device::Device> backend)
+    : backend_(std::move(backend)),
       capabilities_(backend_->capabilities()),
       features_(featuresOf(capabilities_.target)),
       supportsImages_(supports("__opencl_c_images")) {}
+
+Device::Device(Device& parent, uint32_t computeUnits, std::vector<cl_device_partition_property> partition)
+    : Device(parent.backend_) {
+  parent_ = Ref(parent);
+  partition_ = std::move(partition);
+  capabilities_.computeUnits = computeUnits;
+}
+
+cl_device_svm_capabilities Device::sharedMemoryCapabilities() const {
+  if (!capabilities_.hostMemory) return 0;
+  return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+         (supports("__opencl_c_atomic_scope_all_devices") ? CL_DEVICE_SVM_ATOMICS : 0);
+}
 
 bool Device::supports(std::string_view feature) const {
   return std::ranges::find(features_, feature, &Feature::name) != features_.end();

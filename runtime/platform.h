@@ -21,18 +21,26 @@ struct Channel {
   std::unique_ptr<Channel> nextIdle;
 };
 
-class Device : public Handle {
+/// The platform never releases its devices, so only sub-devices are ever destroyed.
+class Device : public Counted<Device> {
  public:
   using ApiType = cl_device_id;
   static constexpr Tag kTag = Tag::Device;
 
-  explicit Device(std::unique_ptr<device::Device> backend);
+  explicit Device(std::shared_ptr<device::Device> backend);
+  /// A sub-device, whose commands each use at most `computeUnits` cores.
+  Device(Device& parent, uint32_t computeUnits, std::vector<cl_device_partition_property> partition);
+
+  Device* parent() const { return parent_.get(); }
+  const std::vector<cl_device_partition_property>& partition() const { return partition_; }
+  bool canBePartitioned() const { return capabilities_.type == CL_DEVICE_TYPE_CPU && capabilities_.computeUnits > 1; }
 
   device::Device& backend() const { return *backend_; }
   const device::Capabilities& capabilities() const { return capabilities_; }
   const std::vector<Feature>& features() const { return features_; }
   bool supports(std::string_view feature) const;
   bool supportsImages() const { return supportsImages_; }
+  cl_device_svm_capabilities sharedMemoryCapabilities() const;
   uint64_t maxAllocationBytes() const { return capabilities_.memoryBytes / 2; }
 
   /// Submits `work` outside any queue and waits for its end.
@@ -41,8 +49,10 @@ class Device : public Handle {
  private:
   friend class Scheduler;
 
-  std::unique_ptr<device::Device> backend_;
-  const device::Capabilities& capabilities_;
+  std::shared_ptr<device::Device> backend_;
+  Ref<Device> parent_;
+  std::vector<cl_device_partition_property> partition_;
+  device::Capabilities capabilities_;
   std::vector<Feature> features_;
   bool supportsImages_;
 

@@ -45,10 +45,17 @@ const char* nameOf(cl_command_type type) {
     case CL_COMMAND_MAP_IMAGE: return "map image";
     case CL_COMMAND_COPY_IMAGE_TO_BUFFER: return "copy image to buffer";
     case CL_COMMAND_COPY_BUFFER_TO_IMAGE: return "copy buffer to image";
+    case CL_COMMAND_SVM_UNMAP:
     case CL_COMMAND_UNMAP_MEM_OBJECT: return "unmap";
+    case CL_COMMAND_SVM_MIGRATE_MEM:
     case CL_COMMAND_MIGRATE_MEM_OBJECTS: return "migrate";
+    case CL_COMMAND_SVM_MEMCPY: return "copy SVM";
+    case CL_COMMAND_SVM_MEMFILL: return "fill SVM";
+    case CL_COMMAND_SVM_MAP: return "map SVM";
+    case CL_COMMAND_SVM_FREE: return "free SVM";
     case CL_COMMAND_BARRIER: return "barrier";
-    default: return "marker";
+    case CL_COMMAND_MARKER: return "marker";
+    default: return "other";
   }
 }
 

@@ -30,6 +30,16 @@ class DeviceBlock {
   Address base_;
 };
 
+class Pattern {
+ public:
+  explicit Pattern(ByteView pattern) : size_(pattern.size()) { std::ranges::copy(pattern, bytes_.begin()); }
+  ByteView view() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<std::byte, kMaxPatternBytes> bytes_{};
+  size_t size_;
+};
+
 // Row by row, because the bytes between the rows may belong to another mapping or command.
 void acquireMapped(const Memory& memory, const Mapping& mapping, Access access) {
   const auto& [layout, extent, flags] = mapping;
@@ -67,12 +77,28 @@ Ref<Command> makeCopy(Queue& queue, cl_command_type type, const MemoryBlock& to,
 
 Ref<Command> makeFill(Queue& queue, cl_command_type type, const MemoryBlock& to, ByteView pattern,
                       const Extent& extent) {
-  std::array<std::byte, kMaxPatternBytes> kept{};
-  std::ranges::copy(pattern, kept.begin());
   return makeCommand(queue, type, extent,
-                     [to = DeviceBlock(queue, to), kept, size = pattern.size(), extent](device::Stream& stream) {
-                       stream.fill(to.toWrite(extent), {kept.data(), size}, extent);
+                     [to = DeviceBlock(queue, to), kept = Pattern(pattern), extent](device::Stream& stream) {
+                       stream.fill(to.toWrite(extent), kept.view(), extent);
                      });
+}
+
+Ref<Command> makeHostCopy(Queue& queue, cl_command_type type, void* to, const void* from, size_t size) {
+  const Extent extent{size, 1, 1};
+  const SharedMemory& shared = queue.context().sharedMemory();
+  return makeCommand(queue, type, extent,
+                     [=, held = std::array{shared.find(to), shared.find(from)}](device::Stream& stream) {
+                       stream.write({reinterpret_cast<Address>(to)}, {static_cast<const std::byte*>(from)}, extent);
+                     });
+}
+
+Ref<Command> makeHostFill(Queue& queue, cl_command_type type, void* to, ByteView pattern, size_t size) {
+  const Extent extent{size, 1, 1};
+  return makeCommand(
+      queue, type, extent,
+      [=, kept = Pattern(pattern), held = queue.context().sharedMemory().find(to)](device::Stream& stream) {
+        stream.fill({reinterpret_cast<Address>(to)}, kept.view(), extent);
+      });
 }
 
 Ref<Command> makeMap(Queue& queue, cl_command_type type, Memory& memory, const Mapping& mapping) {

@@ -23,6 +23,10 @@ Ref<Command> makeCopy(Queue& queue, cl_command_type type, const MemoryBlock& to,
                       const Extent& extent);
 Ref<Command> makeFill(Queue& queue, cl_command_type type, const MemoryBlock& to, ByteView pattern,
                       const Extent& extent);
+/// For devices that share the host's memory, between any of its addresses.
+Ref<Command> makeHostCopy(Queue& queue, cl_command_type type, void* to, const void* from, size_t size);
+Ref<Command> makeHostFill(Queue& queue, cl_command_type type, void* to, ByteView pattern, size_t size);
+
 Ref<Command> makeMap(Queue& queue, cl_command_type type, Memory& memory, const Mapping& mapping);
 Ref<Command> makeUnmap(Queue& queue, Memory& memory, const Mapping& mapping);
 Ref<Command> makeMigration(Queue& queue, std::vector<Ref<Memory>> objects, cl_mem_migration_flags flags);

@@ -3,4 +3,5 @@ moorea_add_conformance_test(api SOURCES
   buffer_test.cpp
   event_test.cpp
   image_test.cpp
+  optional_test.cpp
   program_test.cpp)

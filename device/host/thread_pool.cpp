@@ -10,6 +10,7 @@
 #include <array>
 #include <atomic>
 #include <exception>
+#include <utility>
 
 #include "device/abi/bytes.h"
 #include "device/host/futex.h"
@@ -25,6 +26,8 @@ constexpr unsigned kMaxShares = 64;
 constexpr unsigned kMaxJobs = 8;
 // Waking a thread costs tens of microseconds, so one stays awake about that long for the next launch.
 constexpr uint64_t kSpinNanoseconds = 60'000;
+
+thread_local unsigned coreLimit = UINT_MAX;
 
 template <class Condition>
 bool spinUntil(Condition condition) {
@@ -50,8 +53,6 @@ class Job {
     shortestRange_ = divideUp(shareGrains, 128);
     for (unsigned i = 0; i < shareCount_; ++i) shares_[i] = {i * shareGrains, std::min(grains_, (i + 1) * shareGrains)};
   }
-
-  uint64_t grains() const { return grains_; }
 
   void work(unsigned firstShare) {
     try {
@@ -100,29 +101,29 @@ class Job {
 /// Where one caller offers its job. The job lives on the caller's stack, so helpers are counted in and out.
 class alignas(kCacheLine) Stall {
  public:
-  bool isOpen() const { return state_.load() & kOpen; }
+  bool isOpen() const { return state_.load() & kSeats; }
 
-  bool tryOpen(Job& job) {
+  bool tryOpen(Job& job, unsigned seats) {
     if (taken_.exchange(true, std::memory_order_acquire)) return false;
     job_ = &job;
-    state_.store(kOpen);
+    state_.store(std::min<int32_t>(seats, kSeats));
     return true;
   }
 
   void help(unsigned share) {
     for (int32_t state = state_.load(std::memory_order_relaxed);;) {
-      if (!(state & kOpen)) return;
-      if (state_.compare_exchange_weak(state, state + kHelper, std::memory_order_acquire)) break;
+      if (!(state & kSeats)) return;
+      if (state_.compare_exchange_weak(state, state - 1 + kHelper, std::memory_order_acquire)) break;
     }
     job_->work(share);
     // All ranges are taken by now, so no other helper need come.
-    state_.fetch_and(~kOpen, std::memory_order_relaxed);
+    state_.fetch_and(~kSeats, std::memory_order_relaxed);
     if (state_.fetch_sub(kHelper, std::memory_order_release) == (kHelper | kCallerAsleep)) wakeSleepers(state_, 1);
   }
 
   /// Returns once the helpers have left.
   void close() {
-    state_.fetch_and(~kOpen, std::memory_order_relaxed);
+    state_.fetch_and(~kSeats, std::memory_order_relaxed);
     if (!spinUntil([&] { return state_.load(std::memory_order_acquire) == 0; })) {
       for (int32_t state = state_.fetch_or(kCallerAsleep) | kCallerAsleep; state != kCallerAsleep;
            state = state_.load())
@@ -132,9 +133,9 @@ class alignas(kCacheLine) Stall {
   }
 
  private:
-  static constexpr int32_t kOpen = 1;
-  static constexpr int32_t kCallerAsleep = 2;
-  static constexpr int32_t kHelper = 4;  ///< The unit of the count that fills the rest of the word.
+  static constexpr int32_t kSeats = 0xfff;  ///< The bits that count how many more helpers may come.
+  static constexpr int32_t kCallerAsleep = 0x1000;
+  static constexpr int32_t kHelper = 0x2000;  ///< The unit of the count that fills the rest of the word.
 
   FutexWord state_{0};
   std::atomic<bool> taken_{false};
@@ -152,10 +153,10 @@ class Pool {
     return *current;
   }
 
-  void run(Job& job) {
-    const auto stall = std::ranges::find_if(stalls_, [&](Stall& candidate) { return candidate.tryOpen(job); });
+  void run(Job& job, unsigned helpers) {
+    const auto stall = std::ranges::find_if(stalls_, [&](Stall& candidate) { return candidate.tryOpen(job, helpers); });
     if (stall == stalls_.end()) return job.work(0);
-    callHelpers(std::min<uint64_t>(job.grains(), usableCores()) - 1);
+    callHelpers(helpers);
     job.work(0);
     stall->close();
   }
@@ -200,10 +201,16 @@ class Pool {
 
 void parallelFor(uint64_t count, uint64_t grain, RangeTask task) {
   if (count == 0) return;
-  if (count <= grain || usableCores() == 1) return task(0, count);
-  Job job(count, grain, usableCores(), task);
-  Pool::instance().run(job);
+  if (count <= grain) return task(0, count);
+  const auto threads = static_cast<unsigned>(std::min<uint64_t>({divideUp(count, grain), usableCores(), coreLimit}));
+  if (threads == 1) return task(0, count);
+  Job job(count, grain, threads, task);
+  Pool::instance().run(job, threads - 1);
   job.rethrowFailure();
 }
+
+CoreLimit::CoreLimit(unsigned cores) : outer_(std::exchange(coreLimit, cores)) {}
+
+CoreLimit::~CoreLimit() { coreLimit = outer_; }
 
 }  // namespace moorea::device

@@ -24,4 +24,16 @@ class RangeTask {
 /// If `task` throws, the ranges not yet begun are dropped and the first exception reaches the caller.
 void parallelFor(uint64_t count, uint64_t grain, RangeTask task);
 
+/// While one exists, its thread's calls of parallelFor() use at most so many cores.
+class CoreLimit {
+ public:
+  explicit CoreLimit(unsigned cores);
+  CoreLimit(const CoreLimit&) = delete;
+  CoreLimit& operator=(const CoreLimit&) = delete;
+  ~CoreLimit();
+
+ private:
+  unsigned outer_;
+};
+
 }  // namespace moorea::device

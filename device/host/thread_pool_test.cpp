@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include <catch2/catch.hpp>
@@ -30,6 +31,17 @@ TEST_CASE("Every item is done once, however many threads call") {
   std::vector<std::future<size_t>> callers(12);
   for (auto& caller : callers) caller = std::async(std::launch::async, mistakesInManyJobs);
   for (auto& caller : callers) CHECK(caller.get() == 0);
+}
+
+TEST_CASE("A limit of one core keeps a job on its caller") {
+  const CoreLimit limit(1);
+  std::atomic<int> elsewhere = 0;
+  const std::thread::id caller = std::this_thread::get_id();
+  parallelFor(100, 1, [&](uint64_t, uint64_t) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    elsewhere += std::this_thread::get_id() != caller;
+  });
+  CHECK(elsewhere == 0);
 }
 
 TEST_CASE("A task's exception reaches the caller, and the pool goes on") {
