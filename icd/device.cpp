@@ -20,6 +20,10 @@ constexpr cl_uint kConstantArguments = 64;
 constexpr cl_uint kImageArguments = 128;
 constexpr cl_uint kSamplers = 32;
 
+// Queries that the system's headers lack.
+constexpr cl_device_info kRealTimeQueuesAmd = 0x404D;
+constexpr cl_device_info kRealTimeUnitsAmd = 0x404E;
+
 constexpr cl_device_fp_config kIeeeArithmetic =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 
@@ -76,6 +80,8 @@ void queryAmd(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD:
     case CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD:
     case CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: return out.write<cl_uint>(1);
+    case kRealTimeQueuesAmd:
+    case kRealTimeUnitsAmd:
     case CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD:
     case CL_DEVICE_PCIE_ID_AMD: return out.write<cl_uint>(0);
     case CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: return out.write<cl_ulong>(0);

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "device/abi/kernel_abi.h"
+#include "device/abi/observer.h"
 #include "runtime/image.h"
 #include "runtime/printf_formatter.h"
 #include "runtime/queue.h"
@@ -115,11 +116,28 @@ class Launch final : public Command {
     require(local.bytes() <= kLocalMemoryLimit, CL_OUT_OF_RESOURCES, "kernel ", info.name, " needs ", local.bytes(),
             " bytes of local memory per work-group, and the device allows ", kLocalMemoryLimit);
     grid_.localBytes = local.bytes();
+    static const bool observed = chosenObserver() != Observer::None;
+    if (observed) listMemoryForObserver(kernel);
   }
 
  private:
   std::span<MemoryArgument> uses() { return {reinterpret_cast<MemoryArgument*>(this + 1), memoryHeld_}; }
   std::byte* explicitArguments() { return reinterpret_cast<std::byte*>(uses().data() + footprint_.memoryCount); }
+
+  void listMemoryForObserver(const Kernel& kernel) {
+    for (const MemoryArgument& use : uses()) {
+      const cl_mem_flags flags = use.memory->flags();
+      observed_.push_back({use.index, use.address, use.memory->size(), false, (flags & CL_MEM_READ_ONLY) != 0,
+                           (flags & CL_MEM_WRITE_ONLY) != 0});
+    }
+    for (uint32_t index = 0; index < kernel.arguments().size(); ++index) {
+      if (kernel.arguments()[index].kind != Kind::Local) continue;
+      uint32_t offset = 0;
+      std::memcpy(&offset, explicitArguments() + kernel_->info().arguments[index].offset, sizeof offset);
+      observed_.push_back({index, offset, kernel.arguments()[index].localBytes, true});
+    }
+    grid_.memory = observed_;
+  }
 
   void releaseMemory() {
     std::ranges::destroy(uses());
@@ -197,6 +215,7 @@ class Launch final : public Command {
   device::Grid grid_;
   std::array<uint64_t, 3> globalOffset_;
   std::byte* printfBuffer_ = nullptr;
+  std::vector<device::ArgumentMemory> observed_;
   Footprint footprint_;
   uint32_t memoryHeld_ = 0;
 };

@@ -30,6 +30,10 @@ constexpr Row language(std::string_view name, Availability available = everywher
 constexpr Row kRows[] = {
     api("cl_khr_icd"),
     api("cl_khr_extended_versioning"),
+    api("cl_khr_create_command_queue"),
+    api("cl_khr_device_uuid"),
+    api("cl_khr_suggested_local_work_size"),
+    {{"cl_khr_command_buffer", Feature::Kind::ApiExtension, CL_MAKE_VERSION(0, 9, 8)}, everywhere},
     api("cl_amd_device_attribute_query", onAmd),
     extension("cl_khr_byte_addressable_store"),
     extension("cl_khr_fp64", beyondR600),
