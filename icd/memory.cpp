@@ -13,7 +13,9 @@ Ref<Memory> createBuffer(cl_context handle, const cl_mem_properties* properties,
   require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE, "a buffer has 1 to ",
           context.maxAllocationBytes(), " bytes, not ", size);
   void* const inPlace = flags & CL_MEM_USE_HOST_PTR ? hostPointer : nullptr;
-  const Ref<Memory> shared = inPlace ? context.sharedMemory().find(inPlace, size) : Ref<Memory>();
+  const Ref<Memory> shared = inPlace ? context.sharedMemory().find(inPlace, 1) : Ref<Memory>();
+  require(!shared || fitsWithin(shared->offsetOf(inPlace), size, shared->size()), CL_INVALID_BUFFER_SIZE,
+          "the buffer reaches past the end of its shared virtual memory");
   auto buffer = shared ? make<Memory>(*shared, CL_MEM_OBJECT_BUFFER, flags, ByteRange{shared->offsetOf(inPlace), size})
                        : make<Memory>(context, CL_MEM_OBJECT_BUFFER, flags, size, inPlace);
   buffer->setHasPropertyList(properties != nullptr);

@@ -127,10 +127,25 @@ bool Program::withholdsArgumentInfo() const {
          });
 }
 
+// A sub-device uses its parent's build, unless it has been given a different one.
+std::vector<Device*> Program::withSubDevices(Devices devices) const {
+  const auto follows = [&](const Device* device) {
+    const Build own = buildFor(*device);
+    for (const Device* parent = device->parent(); parent; parent = parent->parent())
+      if (std::ranges::find(devices, parent) != devices.end())
+        return own.status == CL_BUILD_NONE || own.options == buildFor(*parent).options;
+    return false;
+  };
+  std::vector<Device*> all(devices.begin(), devices.end());
+  for (Device* device : devices_)
+    if (std::ranges::find(all, device) == all.end() && follows(device)) all.push_back(device);
+  return all;
+}
+
 Program::Result Program::build(Devices devices, const std::string& options) {
   require(origin_ != Origin::Link, CL_INVALID_OPERATION, "a program made by clLinkProgram cannot be built");
   std::vector<Job> jobs;
-  for (Device* device : devices) {
+  for (Device* device : withSubDevices(devices)) {
     const Target& target = device->capabilities().target;
     if (origin_ == Origin::Source) {
       jobs.push_back({device, sourceRequest(Action::Build, target, options, source_)});
@@ -147,7 +162,7 @@ Program::Result Program::build(Devices devices, const std::string& options) {
 Program::Result Program::compile(Devices devices, const std::string& options, const std::vector<NamedSource>& headers) {
   require(origin_ == Origin::Source, CL_INVALID_OPERATION, "the program has no source");
   std::vector<Job> jobs;
-  for (Device* device : devices) {
+  for (Device* device : withSubDevices(devices)) {
     jobs.push_back({device, sourceRequest(Action::Compile, device->capabilities().target, options, source_)});
     jobs.back().request->headers = headers;
   }

@@ -79,6 +79,7 @@ class Program : public Counted<Program> {
  private:
   struct Job;
 
+  std::vector<Device*> withSubDevices(Devices devices) const;
   Result run(std::vector<Job> jobs, const std::string& options, cl_int failureCode);
   void markInProgress(const std::vector<Job>& jobs, const std::string& options);
 
