@@ -201,7 +201,8 @@ void queryLanguage(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return out.write<cl_uint>(device.supports("cl_khr_fp64"));
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: return out.write<cl_uint>(device.supports("cl_khr_fp16"));
-    case CL_DEVICE_SINGLE_FP_CONFIG: return out.write<cl_device_fp_config>(kIeeeArithmetic);
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      return out.write<cl_device_fp_config>(kIeeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
       return out.write<cl_device_fp_config>(ifSupported(device, "cl_khr_fp64", kIeeeArithmetic));
     case CL_DEVICE_HALF_FP_CONFIG:

@@ -16,8 +16,8 @@ Partition readPartition(const Property* properties, Property available) {
   const Property* next = properties + 1;
   if (*properties == CL_DEVICE_PARTITION_EQUALLY) {
     require(*next > 0, CL_INVALID_VALUE, "a sub-device needs a compute unit");
-    require(*next < available, CL_DEVICE_PARTITION_FAILED, "a part must have fewer than the device's ", available,
-            " compute units");
+    require(*next < available, *next == available ? CL_DEVICE_PARTITION_FAILED : CL_INVALID_DEVICE_PARTITION_COUNT,
+            "a part must have fewer than the device's ", available, " compute units");
     partition.computeUnits.assign(available / *next, *next);
   } else {
     require(*properties == CL_DEVICE_PARTITION_BY_COUNTS, CL_INVALID_VALUE,
