@@ -49,6 +49,11 @@ class LocalMemoryPlan {
   uint32_t leastAlignment_;
 };
 
+Observer observer() {
+  static const Observer chosen = chosenObserver();
+  return chosen;
+}
+
 template <class Value>
 void store(std::byte* to, Value value) {
   std::memcpy(to, &value, sizeof value);
@@ -116,26 +121,33 @@ class Launch final : public Command {
     require(local.bytes() <= kLocalMemoryLimit, CL_OUT_OF_RESOURCES, "kernel ", info.name, " needs ", local.bytes(),
             " bytes of local memory per work-group, and the device allows ", kLocalMemoryLimit);
     grid_.localBytes = local.bytes();
-    static const bool observed = chosenObserver() != Observer::None;
-    if (observed) listMemoryForObserver(kernel);
+    if (observer() != Observer::None && queue().device().capabilities().type == CL_DEVICE_TYPE_GPU)
+      prepareForObserver(kernel);
   }
 
  private:
   std::span<MemoryArgument> uses() { return {reinterpret_cast<MemoryArgument*>(this + 1), memoryHeld_}; }
   std::byte* explicitArguments() { return reinterpret_cast<std::byte*>(uses().data() + footprint_.memoryCount); }
 
-  void listMemoryForObserver(const Kernel& kernel) {
+  void prepareForObserver(const Kernel& kernel) {
     for (const MemoryArgument& use : uses()) {
       const cl_mem_flags flags = use.memory->flags();
       observed_.push_back({use.index, use.address, use.memory->size(), false, (flags & CL_MEM_READ_ONLY) != 0,
                            (flags & CL_MEM_WRITE_ONLY) != 0});
     }
+    // A gap before each local argument keeps an overrun out of its neighbour. The gaps may fill the compute unit.
+    const uint32_t gap = observer() == Observer::Check ? 4096 : 0;
+    uint32_t gaps = 0;
     for (uint32_t index = 0; index < kernel.arguments().size(); ++index) {
       if (kernel.arguments()[index].kind != Kind::Local) continue;
+      gaps = std::min(gaps + gap, kLocalMemoryLimit);
+      std::byte* place = explicitArguments() + kernel_->info().arguments[index].offset;
       uint32_t offset = 0;
-      std::memcpy(&offset, explicitArguments() + kernel_->info().arguments[index].offset, sizeof offset);
-      observed_.push_back({index, offset, kernel.arguments()[index].localBytes, true});
+      std::memcpy(&offset, place, sizeof offset);
+      store(place, offset + gaps);
+      observed_.push_back({index, offset + gaps, kernel.arguments()[index].localBytes, true});
     }
+    grid_.localBytes += gaps;
     grid_.memory = observed_;
   }
 
