@@ -7,6 +7,9 @@
 //
 // And LLVM merges, widens, hoists and drops accesses, which would raise false alarms and hide true ones. So those that
 // the checkers watch become volatile.
+//
+// Atomic loads and stores, which have the instructions of plain ones, become exchanges. A barrier whose flags lack a
+// fence follows an s_setprio of 1 for the global fence plus 2 for the local one.
 #include "codegen/amdgpu/access_guards.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -73,6 +76,33 @@ void makeVolatile(llvm::Instruction& access) {
     block->setVolatile(llvm::ConstantInt::getTrue(access.getContext()));
 }
 
+void replaceAtomicByExchange(llvm::Instruction& access) {
+  constexpr auto kRelaxed = llvm::AtomicOrdering::Monotonic;  // The builtins order atomics with fences.
+  llvm::IRBuilder<> builder(&access);
+  if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&access)) {
+    builder
+        .CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, store->getPointerOperand(), store->getValueOperand(),
+                         store->getAlign(), kRelaxed)
+        ->setVolatile(true);
+  } else {
+    auto& load = llvm::cast<llvm::LoadInst>(access);
+    llvm::Value* zero = llvm::Constant::getNullValue(load.getType());
+    load.replaceAllUsesWith(builder.CreateExtractValue(
+        builder.CreateAtomicCmpXchg(load.getPointerOperand(), zero, zero, load.getAlign(), kRelaxed, kRelaxed), 0));
+  }
+  access.eraseFromParent();
+}
+
+void markMissingFences(llvm::CallInst& barrier) {
+  constexpr uint64_t kLocalFence = 1;
+  constexpr uint64_t kGlobalFence = 2;
+  const auto* flags = llvm::dyn_cast<llvm::ConstantInt>(barrier.getArgOperand(0));
+  const uint64_t lacking = flags ? ~flags->getZExtValue() : 0;
+  const uint16_t mark = (lacking & kGlobalFence ? 1 : 0) + (lacking & kLocalFence ? 2 : 0);
+  llvm::IRBuilder<> builder(&barrier);
+  if (mark != 0) builder.CreateIntrinsic(llvm::Intrinsic::amdgcn_s_setprio, {builder.getInt16(mark)});
+}
+
 // Runs `access` only if `outside` is false, and otherwise reports `code`. A load that is skipped gives zero.
 void reportInstead(llvm::Instruction& access, llvm::Value* outside, uint32_t code) {
   llvm::Instruction* report = nullptr;
@@ -92,7 +122,8 @@ void reportInstead(llvm::Instruction& access, llvm::Value* outside, uint32_t cod
 
 class Guards {
  public:
-  Guards(const llvm::DataLayout& layout, std::vector<GuardedVariable>& variables) : layout_(layout), variables_(variables) {}
+  Guards(const llvm::DataLayout& layout, std::vector<GuardedVariable>& variables)
+      : layout_(layout), variables_(variables) {}
 
   void guard(const Access& access, llvm::Value& object) {
     const std::optional<uint64_t> size = sizeOfVariable(object, layout_);
@@ -100,9 +131,11 @@ class Guards {
     llvm::IRBuilder<> builder(access.instruction);
     llvm::Type* pointerType = access.pointer->getType();
     const auto addressOf = [&](llvm::Value* pointer) {
-      return builder.CreatePtrToInt(builder.CreateAddrSpaceCast(pointer, pointerType), layout_.getIntPtrType(pointerType));
+      return builder.CreatePtrToInt(builder.CreateAddrSpaceCast(pointer, pointerType),
+                                    layout_.getIntPtrType(pointerType));
     };
-    llvm::Value* offset = builder.CreateZExt(builder.CreateSub(addressOf(access.pointer), addressOf(&object)), builder.getInt64Ty());
+    llvm::Value* offset =
+        builder.CreateZExt(builder.CreateSub(addressOf(access.pointer), addressOf(&object)), builder.getInt64Ty());
     llvm::Value* end = builder.CreateAdd(offset, builder.CreateZExt(access.bytes, builder.getInt64Ty()));
     llvm::Value* outside = builder.CreateOr(builder.CreateICmpUGT(offset, builder.getInt64(*size)),
                                             builder.CreateICmpUGT(end, builder.getInt64(*size)));
@@ -121,7 +154,11 @@ class Guards {
     using enum GuardedVariable::Space;
     const auto [entry, isNew] = indices_.try_emplace(&object, variables_.size());
     const bool isLocal = object.getType()->getPointerAddressSpace() == space::kLocal;
-    if (isNew) variables_.push_back({nameOfVariable(object), size, llvm::isa<llvm::AllocaInst>(object) ? Private : isLocal ? Local : Constant});
+    if (isNew)
+      variables_.push_back({nameOfVariable(object), size,
+                            llvm::isa<llvm::AllocaInst>(object) ? Private
+                            : isLocal                           ? Local
+                                                                : Constant});
     return entry->second;
   }
 
@@ -132,7 +169,27 @@ class Guards {
 
 }  // namespace
 
+void markBarriers(llvm::Module& module) {
+  constexpr llvm::StringLiteral kGroupSizes = "amdgpu-flat-work-group-size";
+  for (llvm::Function& function : module) {
+    // LLVM drops the barriers of a group that is a single wave.
+    unsigned largest = 0;
+    if (!function.getFnAttribute(kGroupSizes).getValueAsString().split(',').second.getAsInteger(10, largest))
+      function.addFnAttr(kGroupSizes, "1," + std::to_string(std::max(largest, 256U)));
+
+    if (function.getName() != "_Z7barrierj" && !function.getName().starts_with("_Z18work_group_barrierj")) continue;
+    for (llvm::User* user : function.users())
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(user)) markMissingFences(*call);
+  }
+}
+
 void guardAccesses(llvm::Module& module, ProgramInfo& info) {
+  for (llvm::Function& function : module)
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function)))
+      if (instruction.isAtomic() && llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) &&
+          instruction.getAccessType()->isIntegerTy())
+        replaceAtomicByExchange(instruction);
+
   std::vector<llvm::Constant*> globals;
   for (llvm::GlobalVariable& variable : module.globals()) globals.push_back(&variable);
   llvm::convertUsersOfConstantsToInstructions(globals);

@@ -33,6 +33,7 @@ constexpr std::string_view kAfterGuards =
 
 void optimize(const CodegenJob& job, llvm::TargetMachine& machine) {
   if (!job.options.guardAccesses) return runPasses(job.module, machine, job.options.optimize ? kOptimizing : kMinimal);
+  markBarriers(job.module);
   inlineEverything(job.module);
   runPasses(job.module, machine, "always-inline,globaldce,function(mem2reg)");
   guardAccesses(job.module, job.info);

@@ -38,7 +38,7 @@ std::string findPrivateFolder() {
 }
 
 // Found at load time, since the library's path may be relative. Never freed, since exit handlers may build programs.
-const std::string* const privateFolder = new std::string(findPrivateFolder());
+const std::string* const foundFolder = new std::string(findPrivateFolder());
 
 // The application's environment stays out: its preloads and library path may hold another LLVM.
 std::vector<std::string> compilerEnvironment() {
@@ -181,9 +181,11 @@ std::unique_ptr<CompilerProcess> startOnIdleProcess(ByteView request, Deadline d
 
 }  // namespace
 
+const std::string& privateFolder() { return *foundFolder; }
+
 std::string compilerPath() {
   const std::string_view chosen = setting("MOOREA_COMPILER");
-  return chosen.empty() ? *privateFolder + "/moorea-compiler" : std::string(chosen);
+  return chosen.empty() ? privateFolder() + "/moorea-compiler" : std::string(chosen);
 }
 
 Bytes askCompiler(ByteView request) {

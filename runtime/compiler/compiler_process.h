@@ -6,6 +6,9 @@
 
 namespace moorea {
 
+/// The folder of the driver, the compiler and their data.
+const std::string& privateFolder();
+
 /// Where moorea-compiler is: beside the driver, unless MOOREA_COMPILER names another.
 std::string compilerPath();
 

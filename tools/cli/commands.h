@@ -10,7 +10,7 @@ namespace moorea::cli {
 
 enum ExitStatus : uint8_t {
   kSuccess = 0,
-  kFailure = 1,  ///< The program does not build, or passes a limit that was set.
+  kFailure = 1,  ///< The program does not build, passes a limit that was set, or fails a check.
   kMisuse = 2,   ///< The command line is wrong, or a file cannot be read or written.
 };
 
@@ -51,6 +51,24 @@ struct HeaderCommand {
   std::string output = "-";
 
   ExitStatus run() const;
+};
+
+/// An application to run, and where its report goes. The exit status is the application's, unless a problem is found.
+struct Observation {
+  std::vector<std::string> application;
+  std::string output;
+  bool json = false;
+};
+
+struct CheckCommand : Observation {
+  int run() const;
+};
+
+struct ProfileCommand : Observation {
+  std::string device = kDefaultTarget;
+  std::string timeline;
+
+  int run() const;
 };
 
 struct DevicesCommand {

@@ -62,6 +62,31 @@ void describe(CLI::App& command, HeaderCommand& header) {
   command.add_option("-o,--output", header.output, "Where to write, if not to standard output")->type_name("FILE");
 }
 
+void addObservation(CLI::App& command, Observation& observation) {
+  command.add_option("APPLICATION", observation.application, "The program to run and its arguments, after --")
+      ->required()
+      ->type_name("");
+  command.add_option("-o,--output", observation.output, "Where to write the report, if not to standard error")
+      ->type_name("FILE");
+  command.add_flag("--json", observation.json, "Report in JSON, on standard output unless -o is given");
+  command.positionals_at_end();
+}
+
+void describe(CLI::App& command, CheckCommand& check) {
+  command.description("Run an application on the software GPU, and report bad accesses, races and divergent barriers");
+  addObservation(command, check);
+  command.footer("Example: moorea check -- python3 simulate.py --steps 10");
+}
+
+void describe(CLI::App& command, ProfileCommand& profile) {
+  command.description("Run an application, and count what each line of its kernels does");
+  addObservation(command, profile);
+  command.add_option("--timeline", profile.timeline, "Write the commands' times, for Perfetto")->type_name("FILE");
+  command.add_option("--device", profile.device, "As in MOOREA_DEVICES. Only a software GPU gives counts")
+      ->capture_default_str();
+  command.footer("Example: moorea profile --timeline trace.json -- ./render scene.obj");
+}
+
 void describe(CLI::App& command, CacheCommand& cache) {
   command.description("Show or clear the cache of built programs");
   command.add_flag("--clear", cache.clear, "Remove every entry");
@@ -70,21 +95,23 @@ void describe(CLI::App& command, CacheCommand& cache) {
 }
 
 template <class Command>
-void addCommand(CLI::App& app, const std::string& name, ExitStatus& status) {
+void addCommand(CLI::App& app, const std::string& name, int& status) {
   const auto command = std::make_shared<Command>();
   CLI::App& parser = *app.add_subcommand(name);
   describe(parser, *command);
   parser.callback([command, &status] { status = command->run(); });
 }
 
-ExitStatus run(int count, char** arguments) {
-  ExitStatus status = kSuccess;
+int run(int count, char** arguments) {
+  int status = kSuccess;
   CLI::App app("Tools of the Moorea OpenCL driver", "moorea");
   app.set_version_flag("--version", "moorea " MOOREA_VERSION);
   addCommand<DevicesCommand>(app, "devices", status);
   addCommand<CompileCommand>(app, "compile", status);
   addCommand<InspectCommand>(app, "inspect", status);
   addCommand<HeaderCommand>(app, "header", status);
+  addCommand<CheckCommand>(app, "check", status);
+  addCommand<ProfileCommand>(app, "profile", status);
   addCommand<CacheCommand>(app, "cache", status);
   app.require_subcommand(0, 1);
   try {

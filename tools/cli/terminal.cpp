@@ -18,18 +18,28 @@ size_t widthOf(std::string_view utf8) {
   return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
+// Opening /dev/stderr again would empty a file that it is redirected to.
+int standardStreamAt(const std::string& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  return path == kStandardError ? STDERR_FILENO : -1;
+}
+
+int styledStream = STDOUT_FILENO;
+
 }  // namespace
 
+void chooseColourFor(const std::string& path) { styledStream = standardStreamAt(path); }
+
 std::string styled(std::string_view text, Style style) {
-  static const bool colour = isatty(STDOUT_FILENO) && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
+  const bool colour = isatty(styledStream) && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
   constexpr std::string_view kCodes[] = {"", "1", "2", "32", "1;31"};
   if (!colour || style == Style::Plain || text.empty()) return std::string(text);
   return concat("\033[", kCodes[static_cast<size_t>(style)], 'm', text, "\033[0m");
 }
 
 void writeOutput(std::string_view content, const std::string& path) {
-  const bool isStandard = path == "-";
-  const Descriptor file(isStandard ? dup(STDOUT_FILENO) : creat(path.c_str(), 0666));
+  const bool isStandard = standardStreamAt(path) >= 0;
+  const Descriptor file(isStandard ? dup(standardStreamAt(path)) : creat(path.c_str(), 0666));
   if (!file || !writeAll(file, bytesOfText(content)))
     fail(CL_INVALID_VALUE, "cannot write ", isStandard ? "the output" : path, ": ",
          std::generic_category().message(errno));

@@ -9,7 +9,12 @@ namespace moorea::cli {
 
 enum class Style : uint8_t { Plain, Heading, Faint, Good, Bad };
 
-/// `text` in colour, if standard output is a terminal and NO_COLOR is not set.
+constexpr const char* kStandardError = "/dev/stderr";
+
+/// Says where styled text is going, if not to standard output. `path` is as for writeOutput().
+void chooseColourFor(const std::string& path);
+
+/// `text` in colour, if it is going to a terminal and NO_COLOR is not set.
 std::string styled(std::string_view text, Style style);
 
 /// Writes to the file at `path`, or to standard output for "-". Throws if not all of it could be written.
