@@ -85,6 +85,11 @@ struct Grid {
   uint32_t localBytes = 0;                 ///< Per group, static and dynamic together.
   std::span<const ArgumentMemory> memory;  ///< Given only when an observer is chosen.
 
+  /// The groups to run, counted with x fastest. Only a device that `specializes` is ever given part of a grid.
+  uint64_t firstGroup = 0;
+  uint64_t mostGroups = UINT64_MAX;
+
+  uint64_t groupCount() const { return groups(0) * groups(1) * groups(2); }
   uint64_t groups(size_t dimension) const { return divideUp(items[dimension], groupSize[dimension]); }
 };
 

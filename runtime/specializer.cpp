@@ -19,6 +19,10 @@ constexpr uint64_t kWorthSeekingNanoseconds = 300'000;
 constexpr uint64_t kWorthCompilingNanoseconds = 10'000'000;
 constexpr uint64_t kNanosecondsPerCodeByte = 100;
 
+constexpr uint64_t kFirstSliceShare = 64;
+constexpr uint64_t kSliceNanoseconds = 25'000'000;
+constexpr uint64_t kLeastGroupsPerCore = 8;
+
 // After so many attempts, an argument that has ever changed is no longer assumed; after the most, nothing new is.
 constexpr unsigned kFreshAttempts = 3;
 constexpr unsigned kMostAttempts = 16;
@@ -56,9 +60,33 @@ void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, con
   if (entry) return stream.launch(*entry, launch.grid, launch.kernarg);
 
   entry = large ? &generalLargeEntry() : &general;
-  const uint64_t start = device::steadyNanoseconds();
-  stream.launch(*entry, launch.grid, launch.kernarg);
-  if (policy_ == Policy::WhenHot) learnFrom(launch, large, device::steadyNanoseconds() - start);
+  if (policy_ == Policy::Never) return stream.launch(*entry, launch.grid, launch.kernarg);
+  launchAndLearn(stream, launch, large, *entry);
+}
+
+// A launch that may be long runs in slices, so that it need not end before it gains from its own specialisation.
+void Specializer::launchAndLearn(device::Stream& stream, const PackedLaunch& launch, bool large,
+                                 const device::Entry& general) {
+  const uint64_t groups = launch.grid.groupCount();
+  const uint64_t leastSlice = kLeastGroupsPerCore * device::usableCores();
+  device::Grid slice = launch.grid;
+  if (mayBeLong_.load(std::memory_order_relaxed)) slice.mostGroups = std::max(leastSlice, groups / kFirstSliceShare);
+  for (uint64_t total = 0;;) {
+    const uint64_t start = device::steadyNanoseconds();
+    stream.launch(general, slice, launch.kernarg);
+    const uint64_t nanoseconds = device::steadyNanoseconds() - start;
+    learnFrom(launch, large, nanoseconds, slice.firstGroup == 0);
+    total += nanoseconds;
+    if (slice.mostGroups >= groups - slice.firstGroup)
+      return mayBeLong_.store(total > kSliceNanoseconds, std::memory_order_relaxed);
+
+    slice.firstGroup += slice.mostGroups;
+    slice.mostGroups = std::max(leastSlice, kSliceNanoseconds / divideUp(nanoseconds + 1, slice.mostGroups));
+    if (const device::Entry* better = findCode(launch, large)) {
+      slice.mostGroups = groups;
+      return stream.launch(*better, slice, launch.kernarg);
+    }
+  }
 }
 
 // The oldest that holds, which assumes the most.
@@ -100,13 +128,14 @@ const device::Entry& Specializer::add(std::unique_ptr<Code> code) {
   return *added->entry;
 }
 
-void Specializer::learnFrom(const PackedLaunch& launch, bool large, uint64_t nanoseconds) try {
+void Specializer::learnFrom(const PackedLaunch& launch, bool large, uint64_t nanoseconds, bool isNew) try {
   const std::unique_lock lock(trendsMutex_, std::try_to_lock);
   Trend* trend = lock && attempts_ < kMostAttempts ? trendOf(launch, large) : nullptr;
   if (!trend) return;
   trend->nanoseconds += nanoseconds;
   // Once a guess has missed, one launch no longer shows which arguments stay.
-  if (++trend->launches == 1 && attempts_ > 0) return;
+  trend->launches += isNew;
+  if (trend->launches < 2 && attempts_ > 0) return;
 
   std::optional<CompileReply> cached;
   if (trend->nanoseconds >= kWorthSeekingNanoseconds && !std::exchange(trend->soughtInCache, true))

@@ -48,7 +48,8 @@ class Specializer : public std::enable_shared_from_this<Specializer> {
   std::unique_ptr<Code> load(const Specialization& known, const CompileReply& reply) const;
   const device::Entry& add(std::unique_ptr<Code> code);
 
-  void learnFrom(const PackedLaunch& launch, bool large, uint64_t nanoseconds);
+  void launchAndLearn(device::Stream& stream, const PackedLaunch& launch, bool large, const device::Entry& general);
+  void learnFrom(const PackedLaunch& launch, bool large, uint64_t nanoseconds, bool isNew);
   Trend* trendOf(const PackedLaunch& launch, bool large);
   bool startCompiling(const Specialization& known);
 
@@ -58,6 +59,7 @@ class Specializer : public std::enable_shared_from_this<Specializer> {
   Policy policy_;
   std::atomic<Code*> newest_{nullptr};  ///< A list that only grows, so that launches read it without a lock.
 
+  std::atomic<bool> mayBeLong_{true};
   std::mutex trendsMutex_;
   std::vector<Trend> trends_;
   unsigned attempts_ = 0;

@@ -20,6 +20,7 @@ constexpr size_t kLargestVariant = 4000;
 
 void noteInstruction(Traits& traits, const Instruction& instruction, const ShapeAnalysis& shapes, bool inLoop) {
   ++traits.instructions;
+  traits.hasLoops |= inLoop;
 
   if (isCallTo(&instruction, kBarrier)) {
     traits.hasBarriers = true;
@@ -89,7 +90,7 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
     if (!is_contained(candidates, candidate)) candidates.push_back(candidate);
   };
   for (const unsigned vectors : {4, 8, 2, 1}) {
-    const bool hasUse = vectors != 8 || traits.sharesLoadsAcrossRows || traits.hasBarriers;
+    const bool hasUse = vectors != 8 || traits.hasLoops || traits.hasBarriers;
     if (vectors == 1 || (hasUse && traits.instructions * vectors <= kLargestVariant))
       offer({gangOf(vectors, traits, groupSize, lanes)});
   }

@@ -18,6 +18,7 @@ std::vector<Shape> parameterShapes(const Gang& gang, const Specialization& known
 struct Traits {
   size_t instructions = 0;
 
+  bool hasLoops = false;
   bool hasBarriers = false;
   bool usesLocalMemory = false;
   bool sharesLoadsAcrossRows = false;  ///< A loop loads vectors that do not depend on y.

@@ -9,6 +9,7 @@
 #include "codegen/cpu/item_function.h"
 #include "codegen/cpu/known_arguments.h"
 #include "codegen/cpu/prefetch.h"
+#include "codegen/cpu/spin_waits.h"
 #include "codegen/cpu/unrolling.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/narrow_offsets.h"
@@ -17,6 +18,7 @@
 #include "codegen/cpu/vectorizer/version_guards.h"
 #include "codegen/cpu/vectorizer/widen.h"
 #include "codegen/cpu/version_interior.h"
+#include "device/abi/text.h"
 
 using namespace llvm;
 
@@ -84,9 +86,8 @@ class VariantMaker {
 
   KernelVariants make(unsigned lanes) && {
     Function& item = *item_.function;
-    if (effort_ == Effort::Least || privateArrayBytes(item) > kMostWidenedPrivateBytes) {
-      result_.remarks.insert(effort_ == Effort::Least ? "it is not vectorized: optimisation is off"
-                                                      : "it is not vectorized: its private arrays exceed 1 MiB");
+    if (const char* reason = reasonNotToWiden(item)) {
+      result_.remarks.insert(concat("nothing is vectorized: ", reason));
       addUnwidened(item);
     } else if (effort_ == Effort::Quick) {
       addWidened(scalarized(item), {{lanes, lanes}});
@@ -108,6 +109,12 @@ class VariantMaker {
   }
 
  private:
+  const char* reasonNotToWiden(Function& item) const {
+    if (effort_ == Effort::Least) return "optimisation is off";
+    if (privateArrayBytes(item) > kMostWidenedPrivateBytes) return "its private arrays exceed 1 MiB";
+    return maySpinOnAnotherItem(item) ? "a work-item may spin until another has acted" : nullptr;
+  }
+
   Function& optimized(Function& function) {
     passes_.optimize(function);
     placeLocalVariables({&function, item_.localVariables});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <functional>
 
 #include "conformance/support/session.h"
 
@@ -16,6 +17,14 @@ inline Kernel buildWithPolicy(const Session& cl, std::string_view source, bool s
   Kernel kernel = cl.kernel(source, options);
   unsetenv("MOOREA_SPECIALIZE");
   return kernel;
+}
+
+/// Calls `check` with the general code, and then once for each variant of the specialised code.
+inline void forEachVariant(const Session& cl, std::string_view source,
+                           const std::function<void(const Kernel&)>& check) {
+  check(buildWithPolicy(cl, source, false));
+  const Kernel specialized = buildWithPolicy(cl, source, true);
+  for (int launch = 0; launch < kLaunchesForAllVariants; ++launch) check(specialized);
 }
 
 }  // namespace moorea::test

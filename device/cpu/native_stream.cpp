@@ -81,14 +81,14 @@ uint64_t threadNanoseconds() {
 
 void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
   const auto& native = static_cast<const NativeEntry&>(entry);
-  const uint64_t groups = grid.groups(0) * grid.groups(1) * grid.groups(2);
+  const uint64_t groups = std::min(grid.groupCount() - grid.firstGroup, grid.mostGroups);
   const uint64_t groupItems = uint64_t{grid.groupSize[0]} * grid.groupSize[1] * grid.groupSize[2];
   const bool racing = !native.race.isOver();
   std::atomic<uint64_t> pieces = 0;
   const auto task = [&](uint64_t begin, uint64_t end) {
     const size_t variant = native.race.variantFor(racing ? pieces++ : 0);
     const uint64_t start = racing ? threadNanoseconds() : 0;
-    runGroups(native.variants[variant], grid, kernarg, begin, end);
+    runGroups(native.variants[variant], grid, kernarg, grid.firstGroup + begin, grid.firstGroup + end);
     if (racing) native.race.record(variant, (end - begin) * groupItems, threadNanoseconds() - start);
   };
 

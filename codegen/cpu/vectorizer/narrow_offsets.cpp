@@ -36,6 +36,8 @@ class Narrower {
     Value* root = pointer;
     for (; isa<GEPOperator>(root); root = chain.back()->getPointerOperand()) chain.push_back(cast<GEPOperator>(root));
 
+    if (isa<ConstantData>(root)) return;  // An integer in disguise, and no object.
+
     Sum offset;
     for (const GEPOperator* step : reverse(chain)) {
       SmallMapVector<Value*, APInt, 4> scales;

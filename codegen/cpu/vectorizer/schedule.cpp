@@ -11,10 +11,10 @@
 // Dominance is the same in the new graph, so only phi nodes need attention.
 #include "codegen/cpu/vectorizer/schedule.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -36,6 +36,32 @@ BasicBlock* anchorOf(BasicBlock* block, const DominatorTree& dominators, const L
   }
   while (node && loops.getLoopFor(node->getBlock()) != loop) node = node->getIDom();
   return node ? node->getBlock() : nullptr;
+}
+
+bool isRareEdge(const BasicBlock& from, unsigned successor) {
+  constexpr uint64_t kRareRatio = 100;
+  SmallVector<uint32_t, 2> weights;
+  return extractBranchWeights(*from.getTerminator(), weights) && weights.size() == 2 &&
+         weights[successor] * kRareRatio < weights[1 - successor];
+}
+
+// A rare side is finished first, so it is scheduled last: the usual side's values then need no blending.
+std::vector<BasicBlock*> postOrderOf(Function& function) {
+  std::vector<BasicBlock*> order;
+  SmallPtrSet<BasicBlock*, 32> seen{&function.getEntryBlock()};
+  std::vector<std::pair<BasicBlock*, unsigned>> path{{&function.getEntryBlock(), 0}};
+  while (!path.empty()) {
+    BasicBlock* block = path.back().first;
+    const unsigned visited = path.back().second++;
+    if (visited == succ_size(block)) {
+      order.push_back(block);
+      path.pop_back();
+      continue;
+    }
+    BasicBlock* next = block->getTerminator()->getSuccessor(visited ^ unsigned{isRareEdge(*block, 1)});
+    if (seen.insert(next).second) path.emplace_back(next, 0);
+  }
+  return order;
 }
 
 }  // namespace
@@ -63,7 +89,7 @@ Schedule::Schedule(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   DenseMap<BasicBlock*, SmallVector<BasicBlock*, 2>> anchored;
-  for (BasicBlock* block : post_order(&function)) anchored[anchorOf(block, dominators, loops)].push_back(block);
+  for (BasicBlock* block : postOrderOf(function)) anchored[anchorOf(block, dominators, loops)].push_back(block);
 
   std::vector<std::pair<BasicBlock*, unsigned>> stack{{&function.getEntryBlock(), kNone}};
   while (!stack.empty()) {
@@ -79,7 +105,10 @@ Schedule::Schedule(Function& function) {
   for (unsigned index = stops_.size(); index-- > 0;) {
     Stop& stop = stops_[index];
     stop.end = stop.anchored.empty() ? index + 1 : stops_[stop.anchored.back()].end;
-    for (const BasicBlock* successor : successors(stop.block)) stop.edges.push_back({.target = indexOf(successor)});
+    for (const auto [number, successor] : enumerate(successors(stop.block))) {
+      stop.edges.push_back({.target = indexOf(successor)});
+      stops_[indexOf(successor)].isRare |= successor->getSinglePredecessor() && isRareEdge(*stop.block, number);
+    }
   }
   losesItems_.resize(stops_.size());
 }

@@ -38,6 +38,8 @@ class Schedule {
     unsigned end = 0;         ///< The stops before this one, from here on, are those anchored below it.
     llvm::SmallVector<unsigned, 2> anchored;
 
+    bool isRare = false;  ///< The program says that items seldom come here.
+
     bool diverges = false;
     bool joins = false;                ///< Items arrive by different edges, or in different iterations.
     bool gathers = false;              ///< Has a mask of its own. Otherwise it has its anchor's items, or all.

@@ -2,6 +2,7 @@
 // an edge adds its items to the target's mask, and blends their values into the target's phi nodes.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "codegen/cpu/vectorizer/access_groups.h"
@@ -62,7 +63,8 @@ class ControlWidener {
     findItems(index);
     if (state.mayBeEmpty && needsGuard(index)) {
       BasicBlock* body = builder_.newBlock("active");
-      ir_.CreateCondBr(builder_.any(state.mask), body, states_[stop.skipTo].start);
+      ir_.CreateCondBr(builder_.any(state.mask), body, states_[stop.skipTo].start,
+                       stop.isRare ? MDBuilder(ir_.getContext()).createUnlikelyBranchWeights() : nullptr);
       ir_.SetInsertPoint(body);
       state.mayBeEmpty = false;
     }
@@ -91,7 +93,7 @@ class ControlWidener {
   // With no item active, scalars hold values that no item has, so nothing may depend on them.
   bool needsGuard(unsigned index) const {
     const Schedule::Stop& stop = stops_[index];
-    if (stop.edges.size() > 1 && !stop.diverges) return true;
+    if (stop.isRare || (stop.edges.size() > 1 && !stop.diverges)) return true;
     if (any_of(stop.edges, [&](const auto& edge) { return shapes_.schedule().isHeader(edge.target); })) return true;
     size_t count = 0;
     for (const Instruction& instruction : *stop.block) {
@@ -113,16 +115,16 @@ class ControlWidener {
     }
   }
 
-  // Without this, what arrived in the previous iteration of a loop would still be there.
+  // Without this, what arrived in the previous iteration of a loop would still be there. Zero and not
+  // poison, which would let a blend depend on whatever a register last held.
   void clearArrivals(unsigned index) {
-    const auto clear = [&](AllocaInst* variable, auto value) {
-      ir_.CreateStore(value(variable->getAllocatedType()), variable);
+    const auto clear = [&](AllocaInst* variable) {
+      ir_.CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
     };
     if (stops_[index].gathers)
-      for (unsigned part = 0; part < builder_.gang.vectors(); ++part)
-        clear(maskVariable(index, part), Constant::getNullValue);
+      for (unsigned part = 0; part < builder_.gang.vectors(); ++part) clear(maskVariable(index, part));
     for (const PHINode& phi : stops_[index].block->phis())
-      for (const unsigned part : builder_.distinctParts(shapes_[&phi])) clear(phiVariable(phi, part), PoisonValue::get);
+      for (const unsigned part : builder_.distinctParts(shapes_[&phi])) clear(phiVariable(phi, part));
   }
 
   void leave(unsigned index) {

@@ -1,0 +1,152 @@
+// What native code could get wrong that a card cannot: traps, faults, stacks and waiting for itself.
+#include <sys/mman.h>
+
+#include <climits>
+
+#include "conformance/vectorizer/specializing.h"
+
+namespace moorea::test {
+namespace {
+
+TEST_CASE("integer division never traps, and the items that divide properly get their quotient", "[kernel]") {
+  Session cl;
+  const auto divisors = tabulate<int>(64, [](size_t i) { return static_cast<int>(i % 4) - 1; });
+  const Memory in = cl.upload(divisors);
+  const Memory out = cl.zeros<int64_t>(64);
+  forEachVariant(cl, R"(kernel void k(global const int* by, global long* out, int least, int zero) {
+    int i = get_global_id(0), d = by[i];
+    long sum = least / d + least % d + LONG_MIN / d + (char)100 / (char)d + ((uint2)(9) / (uint2)(d)).y;
+    out[i] = d > 0 ? sum : (sum + least / zero) & 1;
+  })",
+                 [&](const Kernel& kernel) {
+                   cl.run(kernel, {64}, {32}, in, out, INT_MIN, 0);
+                   const auto results = cl.download<uint64_t>(out);
+                   for (size_t i = 0; i < 64; ++i)
+                     if (const int d = divisors[i]; d > 0)
+                       expect(results[i] == uint64_t(INT_MIN / d) + uint64_t(INT64_MIN / d) + 100 / d + 9 / d,
+                              "wrong quotient");
+                 });
+}
+
+TEST_CASE("an inactive item touches no memory", "[kernel]") {
+  constexpr size_t kPage = 4096;
+  constexpr uint32_t kWords = kPage / 4;
+  auto* pages = static_cast<char*>(mmap(nullptr, 3 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  REQUIRE(mprotect(pages + kPage, kPage, PROT_READ | PROT_WRITE) == 0);
+  auto* words = reinterpret_cast<uint32_t*>(pages + kPage);
+  std::fill_n(words, kWords, 1);
+  {
+    Session cl;
+    const Memory fenced(create(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, kPage, static_cast<void*>(words)));
+    const Memory out = cl.zeros<uint32_t>(2048);
+    forEachVariant(cl, R"(kernel void k(global uint* a, global uint* out, uint n) {
+      uint i = get_global_id(0), j = i - 5, sum = 0;
+      if (j < n) sum += a[j] + a[n - 1 - j] + a[j * j % n] + ((global uchar*)a)[(4 * j * j + 4 * n - 4) % (4 * n)];
+      if (j < n / 3) sum += vload3(j, a + 1).z;
+      if (j < n / 32) sum += vload4(8 * j + 7, a).w + vload4(8 * j + 7, a).z;
+      if (i > 5000) sum += a[1 << 28];
+      if (j < n / 2) a[2 * j + 1] = 1;
+      out[i] = sum;
+    })",
+                   [&](const Kernel& kernel) {
+                     cl.run(kernel, {2048}, {128}, fenced, out, kWords);
+                     expectSame(cl.download<uint32_t>(out), tabulate<uint32_t>(2048, [](size_t i) {
+                                  const size_t j = i - 5;
+                                  return 4 * (j < kWords) + (j < kWords / 3) + 2 * (j < kWords / 32);
+                                }));
+                   });
+  }
+  munmap(pages, 3 * kPage);
+}
+
+TEST_CASE("megabytes of private memory fit, and are reported") {
+  Session cl;
+  const size_t words = GENERATE(1 << 17, 1 << 22);
+  const Kernel kernel = cl.kernel(R"(kernel void k(global uint* out, uint step) {
+    uint table[WORDS], me = get_global_id(0);
+    for (uint i = 0; i < WORDS; i += step) table[i] = me + i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[me] = table[WORDS - step * (me + 1)];
+  })",
+                                  "-DWORDS=" + std::to_string(words));
+  CHECK(cl.groupInfo<cl_ulong>(kernel, CL_KERNEL_PRIVATE_MEM_SIZE) >= 4 * words);
+  const Memory out = cl.zeros<uint32_t>(6);
+  cl.run(kernel, {6}, {3}, out, 4096U);
+  expectSame(cl.download<uint32_t>(out), tabulate<uint32_t>(6, [&](size_t i) { return i + words - 4096 * (i + 1); }));
+}
+
+TEST_CASE("buffers and ids beyond 32 bits are reached") {
+  Session cl;
+  constexpr size_t kBytes = size_t{5} << 30;
+  const Memory out = cl.zeros<uint64_t>(64);
+  constexpr size_t kFirst = (size_t{1} << 32) - 21;
+  forEachVariant(
+      cl, "kernel void k(global ulong* out) { out[get_global_id(0) - get_global_offset(0)] = get_global_id(0); }",
+      [&](const Kernel& kernel) {
+        setArguments(kernel, {out});
+        cl.launch(kernel, {64}, {32}, {kFirst});
+        expectSame(cl.download<uint64_t>(out), tabulate<uint64_t>(64, [](size_t i) { return kFirst + i; }));
+      });
+
+  if (cl.deviceInfo<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE) < kBytes) {
+    WARN("no room for a 5 GiB buffer");
+    return;
+  }
+  const Memory large = cl.buffer(kBytes);
+  forEachVariant(cl, "kernel void k(global uchar* a, uint first) { uint i = first + get_global_id(0); a[i] = i + 1; }",
+                 [&](const Kernel& kernel) {
+                   cl.run(kernel, {64}, {64}, large, static_cast<uint32_t>(kFirst));
+                   std::vector<uint8_t> bytes(64);
+                   ok(clEnqueueReadBuffer(cl.queue, large, CL_TRUE, kFirst, 21, bytes.data(), 0, nullptr, nullptr));
+                   ok(clEnqueueReadBuffer(cl.queue, large, CL_TRUE, 0, 43, &bytes[21], 0, nullptr, nullptr));
+                   expectSame(bytes, tabulate<uint8_t>(64, [](size_t i) { return kFirst + i + 1; }));
+                 });
+}
+
+TEST_CASE("items of one group can take turns at a lock, and the log says why that is scalar") {
+  Session cl;
+  constexpr const char* kSource = R"(kernel void k(volatile global int* state) {
+    while (atomic_cmpxchg(state, 0, 1) != 0) continue;
+    state[1] = state[1] + 1;
+    atomic_xchg(state, 0);
+  })";
+  const Memory state = cl.zeros<int>(2);
+  cl.run(cl.kernel(kSource), {256}, {64}, state);
+  expectSame(cl.download<int>(state), {0, 256});
+  expectContains(cl.tryBuild(kSource, "-moorea-remarks").log, "may spin");
+}
+
+TEST_CASE("a compare-and-swap retry loop is vectorized and loses no update") {
+  Session cl;
+  constexpr const char* kSource = R"(kernel void k(volatile global uint* sum) {
+    uint seen;
+    do seen = *sum; while (atomic_cmpxchg(sum, seen, as_uint(as_float(seen) + 1.0f)) != seen);
+  })";
+  forEachVariant(cl, kSource, [&](const Kernel& kernel) {
+    const Memory sum = cl.zeros<float>(1);
+    cl.run(kernel, {512}, {64}, sum);
+    expectSame(cl.download<float>(sum), {512.0F});
+  });
+  CHECK(cl.tryBuild(kSource, "-moorea-remarks").log.find("nothing is vectorized") == std::string::npos);
+}
+
+TEST_CASE("items that return before a barrier do not hold up the others", "[kernel]") {
+  Session cl;
+  forEachVariant(cl, R"(kernel void k(global int* out, int n) {
+    local int ring[128];
+    int me = get_local_id(0);
+    if (me >= n) return;
+    ring[me] = me;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[me] = ring[(me + 1) % n] + 1;
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(128);
+                   cl.run(kernel, {128}, {128}, out, 37);
+                   expectSame(cl.download<int>(out),
+                              tabulate<int>(128, [](size_t i) { return i < 37 ? (i + 1) % 37 + 1 : 0; }));
+                 });
+}
+
+}  // namespace
+}  // namespace moorea::test

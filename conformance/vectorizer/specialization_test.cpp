@@ -1,0 +1,123 @@
+// Specialised code must be used only where its assumptions hold, and each of its short cuts must be exact.
+#include <algorithm>
+
+#include "conformance/vectorizer/specializing.h"
+
+namespace moorea::test {
+namespace {
+
+TEST_CASE("a launch that breaks an assumption gets other code") {
+  Session cl;
+  const Kernel kernel = buildWithPolicy(cl, R"(kernel void k(global int* a, global const int* b, int n) {
+    int i = get_global_id(0);
+    for (int round = 0; round < n; round++) a[i] += b[i] + get_local_size(0);
+  })",
+                                        true);
+  struct Launch {
+    bool sameBuffer;
+    int rounds;
+    size_t group;
+    size_t offset;
+  };
+  for (const Launch& launch :
+       {Launch{false, 2, 32, 0}, {true, 2, 32, 0}, {false, 3, 32, 0}, {false, 2, 16, 0}, {false, 2, 32, 7}}) {
+    const Memory a = cl.upload(std::vector(100, 1));
+    const Memory b = cl.upload(std::vector(100, 1));
+    setArguments(kernel, {a, launch.sameBuffer ? a : b, launch.rounds});
+    cl.launch(kernel, {64}, {launch.group}, {launch.offset});
+    int value = 1;
+    for (int round = 0; round < launch.rounds; ++round) value += (launch.sameBuffer ? value : 1) + launch.group;
+    expectSame(cl.download<int>(a), tabulate<int>(100, [&](size_t i) { return i - launch.offset < 64 ? value : 1; }));
+  }
+}
+
+TEST_CASE("a first launch that runs in slices runs each group once") {
+  Session cl;
+  const Memory counts = cl.zeros<int>(6 * 50 * 7 * 3);
+  cl.run(
+      cl.kernel(
+          "kernel void k(global int* c) { c[(get_global_id(2) * 7 + get_global_id(1)) * 300 + get_global_id(0)]++; }"),
+      {300, 7, 3}, {6, 1, 1}, counts);
+  expectSame(cl.download<int>(counts), std::vector(6 * 50 * 7 * 3, 1));
+}
+
+TEST_CASE("filters are right at the borders and inside", "[kernel]") {
+  Session cl;
+  constexpr int kWidth = 203;
+  constexpr int kHeight = 29;
+  const auto picture = tabulate<int>(kWidth * kHeight, [](size_t i) { return i * i % 251; });
+  const auto expected = tabulate<int>(picture.size(), [&](int i) {
+    const int x = i % kWidth;
+    const int y = i / kWidth;
+    int sum = picture[std::max(y - 1, 0) * kWidth + std::max(x - 1, 0)];
+    for (int k = -5; k <= 5; ++k) {
+      sum = sum * 2 + picture[std::clamp(y + k, 0, kHeight - 1) * kWidth + std::clamp(x - k, 0, kWidth - 1)];
+      if (x + 2 * k >= 0 && x + 2 * k < kWidth && x != 100) sum += picture[i + 2 * k];
+    }
+    return sum;
+  });
+  const Memory in = cl.upload(picture);
+  forEachVariant(cl, R"(kernel void k(global const int* in, global int* out, int w, int h) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= w || y >= h) return;
+    int sum = in[max(y - 1, 0) * w + max(x - 1, 0)];
+    _Pragma("nounroll") for (int k = -5; k <= 5; ++k) {
+      sum = sum * 2 + in[clamp(y + k, 0, h - 1) * w + clamp(x - k, 0, w - 1)];
+      if (x + 2 * k >= 0 && x + 2 * k < w && x != 100) sum += in[y * w + x + 2 * k];
+    }
+    out[y * w + x] = sum;
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(picture.size());
+                   cl.run(kernel, {208, 32}, {16, 4}, in, out, kWidth, kHeight);
+                   expectSame(cl.download<int>(out), expected);
+                 });
+}
+
+TEST_CASE("rows of the items' own, even or ragged, and transpositions are read whole", "[kernel]") {
+  Session cl;
+  constexpr int kSide = 48;
+  const Memory in = cl.upload(tabulate<int>(kSide * kSide, [](size_t i) { return i; }));
+  forEachVariant(cl, R"(kernel void k(global const int* in, global int* out, int n) {
+    int x = get_global_id(0), y = get_global_id(1), sum = 0;
+    for (int k = 0; k < n - 3; k++) sum += in[x * n + k];
+    for (int k = in[y]; k < x; k++) sum += in[x * n + k];
+    out[x * n + y] = sum + 3 * in[x * n + y];
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(kSide * kSide);
+                   cl.run(kernel, {kSide, kSide}, {16, 8}, in, out, kSide);
+                   expectSame(cl.download<int>(out), tabulate<int>(kSide * kSide, [](int i) {
+                                const int x = i / kSide;
+                                int sum = 3 * i;
+                                for (int k = 0; k < kSide; ++k)
+                                  sum += (x * kSide + k) * ((k < kSide - 3) + (k >= i % kSide && k < x));
+                                return sum;
+                              }));
+                 });
+}
+
+TEST_CASE("atomics that are combined or counted per thread give the same totals and tickets", "[kernel]") {
+  Session cl;
+  forEachVariant(cl, R"(kernel void k(global int* bins, global long* least, global uint* next, global uint* tickets) {
+    int i = get_global_id(0);
+    atomic_add(&bins[i % 5], 3);
+    atomic_dec(&bins[5]);
+    atom_min(&least[i & 1], 100l - i);
+    tickets[i] = i % 3 ? atomic_add(next, 2) : ~0u;
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory bins = cl.upload(std::vector(7, 10));
+                   const Memory least = cl.upload<int64_t>({0, -5000});
+                   const Memory tickets = cl.zeros<uint32_t>(600);
+                   cl.run(kernel, {600}, {100}, bins, least, cl.zeros<uint32_t>(1), tickets);
+                   expectSame(cl.download<int>(bins), {370, 370, 370, 370, 370, -590, 10});
+                   expectSame(cl.download<int64_t>(least), {-498, -5000});
+                   auto drawn = cl.download<uint32_t>(tickets);
+                   std::ranges::sort(drawn);
+                   expectSame(drawn, tabulate<uint32_t>(600, [](size_t i) { return i < 400 ? 2 * i : ~0U; }));
+                 });
+}
+
+}  // namespace
+}  // namespace moorea::test
