@@ -2,7 +2,7 @@
 // divergent loops. Where that point lies is hard to predict and easy to measure, so several are offered.
 #include "codegen/cpu/gang_choice.h"
 
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <bit>
 
@@ -15,12 +15,16 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-// Of an item's instructions, times the vectors in flight.
-constexpr size_t kLargestVariant = 4000;
+// Limits on Traits::size times the vectors in flight, so that the better code arrives within a fraction of a second.
+constexpr size_t kLargestVariant = 3000;
+constexpr size_t kLargestTotal = 6000;
+// An access that is not contiguous becomes about this many instructions.
+constexpr size_t kIrregularAccessSize = 6;
 
 void noteInstruction(Traits& traits, const Instruction& instruction, const ShapeAnalysis& shapes, bool inLoop) {
-  ++traits.instructions;
+  ++traits.size;
   traits.hasLoops |= inLoop;
+  traits.wideValues += instruction.getType()->getPrimitiveSizeInBits() == 64 && shapes[&instruction].isVector();
 
   if (isCallTo(&instruction, kBarrier)) {
     traits.hasBarriers = true;
@@ -29,6 +33,7 @@ void noteInstruction(Traits& traits, const Instruction& instruction, const Shape
     const int64_t bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
     traits.streamsGlobalMemory |=
         !shape.isVector() && !shape.isUniform() && pointer->getType()->getPointerAddressSpace() == kGlobalSpace;
+    if (shape.likelyStep != 0 && shape.steps[Shape::Lane] != bytes) traits.size += kIrregularAccessSize;
     traits.hasSlowParts |= !shape.likelyStep || std::abs(*shape.likelyStep) > 4 * bytes;
     traits.sharesLoadsAcrossRows |=
         inLoop && isa<LoadInst>(instruction) && shape.steps[Shape::Lane] != 0 && shape.steps[Shape::Row] == 0;
@@ -84,18 +89,40 @@ Traits traitsOf(Function& item, unsigned lanes) {
   return traits;
 }
 
+bool mostlyMovesWideVectors(const Function& item) {
+  size_t elementsMoved = 0;
+  for (const Instruction& instruction : instructions(item)) {
+    const Value* pointer = getLoadStorePointerOperand(&instruction);
+    if (!pointer || pointer->getType()->getPointerAddressSpace() != kGlobalSpace) continue;
+    if (const auto* type = dyn_cast<FixedVectorType>(getLoadStoreType(&instruction));
+        type && type->getNumElements() >= 8)
+      elementsMoved += type->getPrimitiveSizeInBits() / 32;
+  }
+  return elementsMoved > item.getInstructionCount() / 2;
+}
+
 std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes) {
   std::vector<Candidate> candidates;
+  size_t total = 0;
   const auto offer = [&](const Candidate& candidate) {
-    if (!is_contained(candidates, candidate)) candidates.push_back(candidate);
+    const size_t size = traits.size * candidate.gang.vectors();
+    const bool isAffordable = size <= kLargestVariant && total + size <= kLargestTotal;
+    if (is_contained(candidates, candidate) || !(isAffordable || (candidates.empty() && candidate.gang.vectors() == 1)))
+      return;
+    candidates.push_back(candidate);
+    total += size;
   };
-  for (const unsigned vectors : {4, 8, 2, 1}) {
-    const bool hasUse = vectors != 8 || traits.hasLoops || traits.hasBarriers;
-    if (vectors == 1 || (hasUse && traits.instructions * vectors <= kLargestVariant))
-      offer({gangOf(vectors, traits, groupSize, lanes)});
-  }
-  if (traits.streamsGlobalMemory && traits.instructions <= kLargestVariant) offer({candidates[0].gang, true});
-  if (traits.hasSlowParts || groupSize[0] < lanes) offer({});
+  const auto withVectors = [&](unsigned count) { return gangOf(count, traits, groupSize, lanes); };
+
+  offer({withVectors(4)});
+  if (candidates.empty()) offer({withVectors(2)});
+  offer({withVectors(1)});
+  if (2 * traits.wideValues > traits.size && lanes >= 8) offer({gangOf(1, traits, groupSize, lanes / 2)});
+  if (traits.streamsGlobalMemory) offer({candidates[0].gang, true});
+  offer({withVectors(2)});
+  if (traits.hasLoops || traits.hasBarriers) offer({withVectors(8)});
+  if ((traits.hasSlowParts || groupSize[0] < lanes) && !is_contained(candidates, Candidate{}))
+    candidates.emplace_back();
   return candidates;
 }
 

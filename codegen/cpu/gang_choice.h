@@ -16,8 +16,9 @@ std::vector<Shape> parameterShapes(const Gang& gang, const Specialization& known
 
 /// What decides which gangs suit a kernel.
 struct Traits {
-  size_t instructions = 0;
+  size_t size = 0;  ///< About the instructions that one vector of items takes.
 
+  size_t wideValues = 0;  ///< Of 64 bits, in vectors. Each takes two registers.
   bool hasLoops = false;
   bool hasBarriers = false;
   bool usesLocalMemory = false;
@@ -28,6 +29,10 @@ struct Traits {
 
 /// `item` is ready for ShapeAnalysis.
 Traits traitsOf(llvm::Function& item, unsigned lanes);
+
+/// Whether an item function that still has OpenCL's vectors does little but move whole registers' worth of them through
+/// memory. Widening would only transpose them and back.
+bool mostlyMovesWideVectors(const llvm::Function& item);
 
 struct Candidate {
   Gang gang;  ///< One of a single item stands for code that is not widened.

@@ -90,7 +90,7 @@ class VariantMaker {
       result_.remarks.insert(concat("nothing is vectorized: ", reason));
       addUnwidened(item);
     } else if (effort_ == Effort::Quick) {
-      addWidened(scalarized(item), {{lanes, lanes}});
+      mostlyMovesWideVectors(item) ? addUnwidened(item) : addWidened(scalarized(item), {{lanes, lanes}});
     } else {
       Function& scalar = scalarized(copyOf(item));
       passes_.prepareForWidening(scalar);
@@ -100,8 +100,10 @@ class VariantMaker {
       prepare(probe, {lanes, lanes, 2, 2}, false);
       const Traits traits = traitsOf(probe, lanes);
       probe.eraseFromParent();
+      if (mostlyMovesWideVectors(item)) addUnwidened(copyOf(item), true);
       for (const Candidate& candidate : candidatesFor(traits, known_.groupSize, lanes))
-        candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate) : addUnwidened(copyOf(item));
+        candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate)
+                                  : addUnwidened(copyOf(item), candidate.prefetches);
       scalar.eraseFromParent();
       item.eraseFromParent();
     }
@@ -198,7 +200,7 @@ class VariantMaker {
       passes_.prepareForWidening(function);
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
     }
-    if (candidate.prefetches && prefetchForLaterGroups(function, known_))
+    if (candidate.prefetches && prefetchForLaterGroups(function, known_, gang.width()))
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
     size_t budget = kMostVersionedInstructions / gang.vectors();
     for (unsigned count = 0; isThorough && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)
@@ -208,7 +210,16 @@ class VariantMaker {
     add(*widened, plan);
   }
 
-  void addUnwidened(Function& function) { add(function, planFor(optimized(function), {})); }
+  void addUnwidened(Function& function, bool prefetches = false) {
+    const GroupPlan plan = planFor(optimized(function), {});
+    if (prefetches) {
+      narrowOffsets(function, known_.large);
+      passes_.prepareForWidening(function);
+      prefetchForLaterGroups(function, known_, 1);
+      lowerOffsets(function);
+    }
+    add(function, plan);
+  }
 
   void add(Function& gang, const GroupPlan& plan) {
     if (!plan.hasBarriers)

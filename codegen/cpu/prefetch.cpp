@@ -20,7 +20,7 @@ constexpr int64_t kLeadItems = 256;
 
 }  // namespace
 
-bool prefetchForLaterGroups(Function& item, const Specialization& known) {
+bool prefetchForLaterGroups(Function& item, const Specialization& known, unsigned gangWidth) {
   // A gang whose lanes are neighbouring items, and whose columns are the same item of neighbouring groups.
   std::vector<Shape> parameters(kItemParameters);
   parameters[kSlot] = Shape::varying();
@@ -38,14 +38,20 @@ bool prefetchForLaterGroups(Function& item, const Specialization& known) {
       Value* pointer = getLoadStorePointerOperand(&access);
       if (!pointer || pointer->getType()->getPointerAddressSpace() != kGlobalSpace) continue;
       const int64_t groupStep = shapes[pointer].steps[Shape::Column].value_or(0);
-      if (groupStep == 0 || shapes[pointer].steps[Shape::Lane] == 0) continue;
+      const int64_t itemStep = shapes[pointer].steps[Shape::Lane].value_or(0);
+      if (groupStep == 0 || itemStep == 0) continue;
       APInt offset(64, 0);
       const Value* base = pointer->stripAndAccumulateConstantOffsets(item.getDataLayout(), offset, true);
       if (!lines.emplace(base, (offset.getSExtValue() + kLineBytes / 2) / kLineBytes).second) continue;
 
       IRBuilder<> ir(&access);
       const int64_t groups = std::max(leadGroups, kLeadBytes / std::abs(groupStep));
-      createPrefetch(ir, pointer, groups * groupStep);
+      // The next group is too far off if this one has a long stream of its own.
+      const bool isLongStream =
+          std::abs(itemStep) <= 2 * kLineBytes && std::abs(itemStep) * known.groupSize[0] >= 4 * kLeadBytes;
+      createPrefetch(
+          ir, pointer,
+          isLongStream ? itemStep * std::max<int64_t>(gangWidth, kLeadBytes / std::abs(itemStep)) : groups * groupStep);
       added = true;
     }
   }

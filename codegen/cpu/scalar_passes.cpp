@@ -2,7 +2,10 @@
 // lookup tables or irreducible loops.
 #include "codegen/cpu/scalar_passes.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "codegen/cpu/unrolling.h"
 #include "codegen/cpu/vectorizer/schedule.h"
@@ -25,6 +28,22 @@ void returnInsteadOfTrapping(Function& function) {
     if (!isa<UnreachableInst>(end)) continue;
     IRBuilder<>(end).CreateRetVoid();
     end->eraseFromParent();
+  }
+}
+
+// LLVM 22's x86 back end folds a truncation into such a store, and then writes the lane at its old width.
+void unmaskSingleLaneStores(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* store = dyn_cast<IntrinsicInst>(&instruction);
+    if (!store || store->getIntrinsicID() != Intrinsic::masked_store || !isa<Constant>(store->getArgOperand(2)))
+      continue;
+    const APInt lanes = possiblyDemandedEltsInMask(store->getArgOperand(2));
+    if (!lanes.isPowerOf2()) continue;
+    IRBuilder<> ir(store);
+    Value* value = ir.CreateExtractElement(store->getArgOperand(0), lanes.logBase2());
+    ir.CreateAlignedStore(value, ir.CreateConstGEP1_32(value->getType(), store->getArgOperand(1), lanes.logBase2()),
+                          Align(1));
+    store->eraseFromParent();
   }
 }
 
@@ -75,14 +94,14 @@ void ScalarPasses::prepareForWidening(Function& item) const {
 }
 
 void ScalarPasses::finish(Function& group, bool widened) const {
-  if (effort_ != Effort::Thorough) return runPasses(group, machine_, "mem2reg,early-cse,simplifycfg,adce");
-  runPasses(
-      group, machine_,
-      concat("mem2reg,early-cse<memssa>,", kCombine, ",simplifycfg,loop-mssa(licm,loop-rotate,licm),adce,",
-             widened
-                 ? ""
-                 : "loop(indvars),loop-vectorize<interleave-forced-only>,slp-vectorizer,loop-unroll<O2;no-runtime>,",
-             kCombine, ",simplifycfg"));
+  const char* forScalarCode =
+      "loop(indvars),loop-vectorize<interleave-forced-only>,slp-vectorizer,loop-unroll<O2;no-runtime>,";
+  runPasses(group, machine_,
+            effort_ != Effort::Thorough
+                ? "mem2reg,early-cse,simplifycfg,adce"
+                : concat("mem2reg,early-cse<memssa>,", kCombine, ",simplifycfg,loop-mssa(licm,loop-rotate,licm),adce,",
+                         widened ? "" : forScalarCode, kCombine, ",simplifycfg"));
+  unmaskSingleLaneStores(group);
 }
 
 }  // namespace moorea::cpu

@@ -12,6 +12,7 @@ using Text = std::string;
 constexpr const char* kPrologue = R"(#pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef struct { uint a; ushort b; uchar c; ulong d; } Mixed;
+typedef ulong __attribute__((may_alias)) AnyLong;
 constant uint table[16] = {3, 141, 59, 26535, 8, 979, 3238, 46, 2, 64338, 327, 95, 0, 288, 419, 716939};
 uint trade(local uint* slots, uint me, uint from, uint value) {
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -231,7 +232,7 @@ class Generator {
                "((global uchar*)(out + 6 * items))[id] = $A;",
                "((global ushort2*)(out + 7 * items))[id] = (ushort2)($A, 5);", "out[8 * items + 8 * id + $A % 8] = $A;",
                "vstore4(quad, 2 * id, out + 8 * items);", "vstore3(quad.wzy, 0, out + 8 * items + 8 * id + 5);",
-               "((global ulong*)(out + 8 * items))[4 * id + 1] = wide;", "atomic_add(&totals[$A & 7], $A);",
+               "((global AnyLong*)(out + 8 * items))[4 * id + 1] = wide;", "atomic_add(&totals[$A & 7], $A);",
                "atomic_max(&totals[8], $A);", "atomic_xor(&totals[9 + $U % 2], $P);", "atomic_dec(&totals[11]);"}),
         1);
   }

@@ -59,6 +59,21 @@ TEST_CASE("an inactive item touches no memory", "[kernel]") {
   munmap(pages, 3 * kPage);
 }
 
+TEST_CASE("one item's narrow store leaves its neighbours' bytes alone", "[kernel]") {
+  Session cl;
+  const Memory in = cl.upload(std::vector<uint32_t>(16, 0x11223344));
+  forEachVariant(cl, R"(kernel void k(global const uint* in, global uchar* out) {
+    if (get_local_id(0) == 1) out[get_global_id(0)] = in[get_global_id(0)];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<uint8_t>(16);
+                   cl.run(kernel, {16}, {16}, in, out);
+                   expectSame(cl.download<uint8_t>(out),
+                              tabulate<uint8_t>(16, [](size_t i) { return i == 1 ? 0x44 : 0; }));
+                 });
+}
+
 TEST_CASE("megabytes of private memory fit, and are reported") {
   Session cl;
   const size_t words = GENERATE(1 << 17, 1 << 22);

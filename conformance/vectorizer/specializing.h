@@ -8,7 +8,7 @@
 namespace moorea::test {
 
 /// As many launches as give every variant of a specialised kernel a turn at every part of the grid.
-constexpr int kLaunchesForAllVariants = 6;
+constexpr int kLaunchesForAllVariants = 8;
 
 /// Builds `source` so that its launches use only the general code, or only specialised code.
 inline Kernel buildWithPolicy(const Session& cl, std::string_view source, bool specialized,

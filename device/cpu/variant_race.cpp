@@ -7,10 +7,12 @@ namespace moorea::device {
 namespace {
 
 constexpr uint64_t kLeastSamples = 4;
+// A variant this much slower than the best is dropped: at any time, and once it has seen all parts of the grid.
 constexpr double kHopelessRatio = 3;
+constexpr double kBeatenRatio = 1.35;
 // The race ends after whole rotations that took at least the first of these, and after the second in any case.
 constexpr uint64_t kShortestNanoseconds = 20'000'000;
-constexpr uint64_t kLongestNanoseconds = 500'000'000;
+constexpr uint64_t kLongestNanoseconds = 200'000'000;
 
 }  // namespace
 
@@ -32,25 +34,27 @@ void VariantRace::record(size_t variant, uint64_t items, uint64_t nanoseconds) {
   ++runner->samples;
   runner->items += items;
   runner->nanoseconds += nanoseconds;
-  review();
+  dropSlowerThan(kHopelessRatio, kLeastSamples);
 }
 
 void VariantRace::endLaunch() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || isOver()) return;
+  ++launches_;
+  dropSlowerThan(kBeatenRatio, 2 * kLeastSamples);
   uint64_t total = 0;
   for (const Runner& runner : runners_) total += runner.nanoseconds;
-  if (++launches_ % runners_.size() == 0 && total >= kShortestNanoseconds) over_ = true;
+  if (launches_ % runners_.size() == 0 && total >= kShortestNanoseconds) over_ = true;
 }
 
-void VariantRace::review() {
+void VariantRace::dropSlowerThan(double ratio, uint64_t leastSamples) {
   if (std::ranges::min(runners_, {}, &Runner::samples).samples == 0) return;
   const Runner best = std::ranges::min(runners_, {}, &Runner::cost);
   leader_ = best.variant;
-  const auto isHopeless = [&](const Runner& runner) {
-    return std::min(runner.samples, best.samples) >= kLeastSamples && runner.cost() > kHopelessRatio * best.cost();
+  const auto isSlower = [&](const Runner& runner) {
+    return std::min(runner.samples, best.samples) >= leastSamples && runner.cost() > ratio * best.cost();
   };
-  if (std::erase_if(runners_, isHopeless) > 0) {
+  if (std::erase_if(runners_, isSlower) > 0) {
     // The turns change, so the sums so far are not comparable with those to come.
     for (Runner& runner : runners_) runner = {runner.variant, true};
     launches_ = 0;

@@ -32,7 +32,7 @@ class VariantRace {
     double cost() const { return static_cast<double>(nanoseconds) / static_cast<double>(items); }
   };
 
-  void review();
+  void dropSlowerThan(double ratio, uint64_t leastSamples);
 
   // Never waited for: a sample can be spared, and a forked child may inherit it locked.
   std::mutex mutex_;

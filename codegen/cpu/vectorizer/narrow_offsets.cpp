@@ -201,4 +201,12 @@ void narrowOffsets(Function& function, bool largeBuffers) {
   }
 }
 
+void lowerOffsets(Function& function) {
+  for (Instruction& marker : make_early_inc_range(instructions(function))) {
+    if (!isCallTo(&marker, kOffset)) continue;
+    marker.replaceAllUsesWith(IRBuilder<>(&marker).CreateSExt(marker.getOperand(0), marker.getType()));
+    marker.eraseFromParent();
+  }
+}
+
 }  // namespace moorea::cpu

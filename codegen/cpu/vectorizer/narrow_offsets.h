@@ -12,4 +12,7 @@ namespace moorea::cpu {
 /// Global and constant memory are left alone if `largeBuffers` is set.
 void narrowOffsets(llvm::Function& function, bool largeBuffers);
 
+/// Turns the markers into plain extensions, for a function that is not going to be widened.
+void lowerOffsets(llvm::Function& function);
+
 }  // namespace moorea::cpu
