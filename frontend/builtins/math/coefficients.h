@@ -24,8 +24,9 @@ static constant float kExp2[] = {6.93147004e-01f, 2.40222394e-01f, 5.55070080e-0
 // (exp2(r) - 1) / r; relative error 2^-27.9
 static constant float kExp2Fine[] = {6.93147182e-01f, 2.40226433e-01f, 5.55035844e-02f,
                                      9.61899851e-03f, 1.33915199e-03f, 1.51987930e-04f};
-// (exp10(r) - 1) / r; relative error 2^-23.4
-static constant float kExp10[] = {2.30258441e+00f, 2.65090370e+00f, 2.03479838e+00f, 1.17777705e+00f, 5.36565721e-01f};
+// (exp10(r) - 1) / r; relative error 2^-28.1
+static constant float kExp10[] = {2.30258512e+00f, 2.65094829e+00f, 2.03465557e+00f,
+                                  1.17135215e+00f, 5.41850626e-01f, 2.04553872e-01f};
 // (expm1(r) - r) / r^2; relative error 2^-26.1
 static constant float kExpm1[] = {5.00000000e-01f, 1.66665420e-01f, 4.16664481e-02f, 8.36670119e-03f, 1.39365532e-03f};
 // (sinh(r) - r) / r^3, in r^2; relative error 2^-26.2

@@ -67,7 +67,7 @@ FITS = [
     exponential("exp", mp.e, (5, 11)),
     exponential("exp2", mp.mpf(2), (5, 11)),
     exponential("exp2", mp.mpf(2), (6, 11), "Fine"),
-    exponential("exp10", mp.mpf(10), (5, 11)),
+    exponential("exp10", mp.mpf(10), (6, 11)),
     Fit("kExpm1", "(expm1(r) - r) / r^2", lambda r: (mp.expm1(r) - r) / r**2, (-0.347, 0.347), (5, 10), lambda r: r),
     odd_tail("sinh", mp.sinh, 0.347, (2, 5)),
     Fit("kCosh", "(cosh(r) - 1) / r^2, in r^2", lambda z: (mp.cosh(z**0.5) - 1) / z, (0, 0.121), (3, 5), lambda z: z),
