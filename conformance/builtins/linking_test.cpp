@@ -51,8 +51,8 @@ class Caller {
 
   /// The calls are linked, and then optimised away.
   std::string source() const {
-    return concat("kernel void k(int unused", opaque_, ") {\n", variables_, "int never = 0;\nif (never) {\n", calls_,
-                  "}}");
+    return concat("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", "kernel void k(int unused", opaque_, ") {\n",
+                  variables_, "int never = 0;\nif (never) {\n", calls_, "}}");
   }
 
   size_t count = 0;

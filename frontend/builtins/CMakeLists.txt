@@ -3,7 +3,7 @@ set(flavours amdgcn r600 portable)
 set(flags_amdgcn --target=amdgcn-amd-amdhsa -Xclang -mcode-object-version=none)
 set(flags_r600 --target=r600--)
 set(flags_portable --target=nvptx64--)
-set(lacking_r600 "double|image|printf|atomic_u?long")
+set(lacking_r600 "double|math_half|_half.bc|image|printf|atomic_u?long")
 # The library's accuracy rests on the exact operations written, and it is inlined under either denormal mode.
 set(flags
     -x cl -cl-std=CL3.0 -nogpulib -Xclang -cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue
@@ -51,8 +51,8 @@ set(integers char uchar short ushort int uint long ulong)
 set(reals float double)
 
 # Callers come before what they call, since members are linked in this order and each is then opened only once.
-add_builtins(SOURCES image/read image/write image/query BRANCHING)
-add_builtins(SOURCES amd_media)
+add_builtins(SOURCES image/half image/read image/write image/query BRANCHING)
+add_builtins(SOURCES amd_media integer_dot math/half)
 add_builtins(SOURCES math/special math/geometry math/power math/trigonometry TYPES ${reals})
 add_builtins(SOURCES math/native TYPES float INEXACT)
 add_builtins(SOURCES math/exponential math/logarithm math/inverse_trigonometry math/remainder math/basic half_storage
@@ -60,7 +60,7 @@ add_builtins(SOURCES math/exponential math/logarithm math/inverse_trigonometry m
 add_builtins(SOURCES math/square_root TYPES ${reals} INEXACT)
 add_builtins(SOURCES atomic TYPES int uint long ulong ${reals})
 add_builtins(SOURCES integer TYPES ${integers})
-add_builtins(SOURCES conversion relational memory TYPES ${integers} ${reals})
+add_builtins(SOURCES conversion relational memory TYPES ${integers} half ${reals})
 add_builtins(SOURCES half_conversion printf synchronization work_item)
 
 foreach(flavour ${flavours})

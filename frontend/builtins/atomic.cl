@@ -100,7 +100,7 @@ void __moorea_fence_after(memory_order order, memory_scope scope);
   COMPARE_EXCHANGE(expectedSpace, space, atomic_compare_exchange_weak)
 
 #if IS_FLOAT
-#define ARITHMETIC(space)
+#define ARITHMETIC(space) FETCH(add, space) FETCH(sub, space) FETCH(min, space) FETCH(max, space)
 #elif BITS == 64 && !IS_SIGNED  // atomic_uintptr_t also takes a ptrdiff_t.
 #define ARITHMETIC(space) EACH_OPERATION(FETCH, space) FETCH_WITH(add, space, long) FETCH_WITH(sub, space, long)
 #else

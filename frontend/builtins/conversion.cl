@@ -15,7 +15,19 @@
   CONVERT(From, sat##_rtp, helper, kUpward)                       \
   CONVERT(From, sat##_rtn, helper, kDownward)
 
-#if IS_FLOAT
+#if IS_FLOAT && BITS == 16
+
+// An integer that a float cannot hold is far beyond the largest half.
+#define FROM_INTEGER(From) \
+  HELPER half convert(From x, enum Rounding rounding) { return as_half(__moorea_to_half((float)x, rounding)); }
+EACH_INTEGER(FROM_INTEGER)
+#define FROM_FLOAT(From) \
+  HELPER half convert(From x, enum Rounding rounding) { return as_half(__moorea_to_half(x, rounding)); }
+EACH_FLOAT(FROM_FLOAT)
+
+#define CONVERSIONS(From) CONVERT_IN_EACH_MODE(From, , convert)
+
+#elif IS_FLOAT
 
 #define SIGNIFICAND_BITS (BITS == 32 ? FLT_MANT_DIG : DBL_MANT_DIG)
 
@@ -70,3 +82,9 @@ EACH_FLOAT(FROM_FLOAT)
 
 EACH_INTEGER(CONVERSIONS)
 EACH_FLOAT(CONVERSIONS)
+
+HELPER T convert(half x, enum Rounding rounding) { return convert((float)x, rounding); }
+#if !IS_FLOAT
+HELPER T saturate(half x, enum Rounding rounding) { return saturate((float)x, rounding); }
+#endif
+CONVERSIONS(half)

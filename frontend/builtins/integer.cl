@@ -15,6 +15,23 @@ BUILTIN T ctz(T x) { return __builtin_elementwise_ctzg(x, (T)BITS); }
 BUILTIN T popcount(T x) { return __builtin_elementwise_popcount(x); }
 BUILTIN T rotate(T x, T count) { return __builtin_elementwise_fshl(x, x, count); }
 
+BUILTIN T bit_reverse(T x) { return __builtin_elementwise_bitreverse(x); }
+
+// Shift counts wrap, so a field of no bits is a case of its own.
+HELPER UNSIGNED lowBits(uint count) { return count == 0 ? 0 : (UNSIGNED)-1 >> (BITS - count); }
+
+BUILTIN T bitfield_insert(T base, T field, uint offset, uint count) {
+  return base ^ ((base ^ field << offset) & lowBits(count) << offset);
+}
+
+BUILTIN UNSIGNED bitfield_extract_unsigned(T base, uint offset, uint count) {
+  return (UNSIGNED)base >> offset & lowBits(count);
+}
+
+BUILTIN SIGNED bitfield_extract_signed(T base, uint offset, uint count) {
+  return count == 0 ? 0 : (SIGNED)(base << (BITS - offset - count)) >> (BITS - count);
+}
+
 #if BITS < 64
 #define WIDER_char short
 #define WIDER_uchar ushort

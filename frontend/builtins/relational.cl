@@ -28,7 +28,7 @@ SHUFFLES_FROM(16)
 
 #if IS_FLOAT
 
-#define SMALLEST_NORMAL ((T)(BITS == 32 ? FLT_MIN : DBL_MIN))
+#define SMALLEST_NORMAL ((T)(BITS == 16 ? 0x1p-14 : BITS == 32 ? 0x1p-126 : 0x1p-1022))
 
 #define COMPARISONS(n, Truth)                                                                         \
   BUILTIN Truth isequal(VECTOR(n) x, VECTOR(n) y) { return x == y; }                                  \
@@ -44,7 +44,7 @@ SHUFFLES_FROM(16)
   BUILTIN Truth isinf(VECTOR(n) x) { return FABS(x) == (T)INFINITY; }                                 \
   BUILTIN Truth isfinite(VECTOR(n) x) { return FABS(x) < (T)INFINITY; }                               \
   BUILTIN Truth isnormal(VECTOR(n) x) { return FABS(x) >= SMALLEST_NORMAL && FABS(x) < (T)INFINITY; } \
-  BUILTIN Truth signbit(VECTOR(n) x) { return __builtin_astype(x, JOIN(SIGNED, n)) < 0; }
+  BUILTIN Truth signbit(VECTOR(n) x) { return __builtin_astype(x, JOIN(SIGNED, n)) < (SIGNED)0; }
 #define VECTOR_COMPARISONS(n, ...) COMPARISONS(n, JOIN(SIGNED, n))
 COMPARISONS(, int)
 EACH_VECTOR_WIDTH(VECTOR_COMPARISONS)

@@ -13,6 +13,7 @@
 #define TRAITS_uint     32,   int,   uint,    0,       0
 #define TRAITS_long     64,   long,  ulong,   1,       0
 #define TRAITS_ulong    64,   long,  ulong,   0,       0
+#define TRAITS_half     16,   short, ushort,  1,       1
 #define TRAITS_float    32,   int,   uint,    1,       1
 #define TRAITS_double   64,   long,  ulong,   1,       1
 // clang-format on

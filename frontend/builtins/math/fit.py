@@ -95,7 +95,7 @@ FITS = [
     odd_tail("sin", mp.sin, 1.62, (0, 8)),
     odd_tail("tan", mp.tan, 0.83, (7, 15)),
     Fit("kSinPi", "sinpi(r) / r, in r^2", over_root(mp.sinpi), (0, 0.25), (5, 9)),
-    odd_tail("atan", mp.atan, 1, (8, 20)),
+    odd_tail("atan", mp.atan, 0.501, (5, 12)),
     odd_tail("asin", mp.asin, 0.5, (5, 12)),
     Fit("kErf", "erf(a) / a, in a^2", over_root(mp.erf), (0, 15.4), (6, 0), denominator=(6, 0)),
     Fit("kErf", "erf(a) / a, in a^2", over_root(mp.erf), (0, 1), (0, 12)),

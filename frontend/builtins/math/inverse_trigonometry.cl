@@ -24,25 +24,25 @@ HELPER real arccosine(real x, real halfTurn) {
 BUILTIN real acos(real x) { return arccosine(x, PI); }
 BUILTIN real acospi(real x) { return arccosine(x, 1); }
 
-// The angle whose tangent is `ratio`, or its reciprocal if `steep`. The ratio is between 0 and 1.
-HELPER real firstQuadrant(real ratio, bool steep, real halfTurn) {
-  const real angle = ratio == 1 ? halfTurn / 4 : inUnit(ODD_SERIES(ratio, kAtan), halfTurn);
+// atan2() of two numbers without signs, not both zero or both infinite. One division gives a tangent of at most 1/2,
+// measured from an axis or from the diagonal: tan(angle - pi/4) = (rise - run) / (rise + run).
+HELPER real firstQuadrant(real rise, real run, real halfTurn) {
+  const bool steep = rise > run;
+  const real less = steep ? run : rise, more = steep ? rise : run;
+  const bool diagonal = 2 * less > more;
+  const real shrink = more > 1 ? 0.5f : 1;  // Keeps the sum finite.
+  const real difference = (less - more) * shrink, sum = multiplyAdd(less, shrink, more * shrink);
+  const real ratio = (diagonal ? difference : less) / (diagonal ? sum : more);
+  const real angle = inUnit(ODD_SERIES(ratio, kAtan), halfTurn) + (diagonal ? halfTurn / 4 : -(real)0);
   return steep ? halfTurn / 2 - angle : angle;
 }
 
-HELPER real arctangent(real x, real halfTurn) {
-  const real a = FABS(x);
-  return COPYSIGN(firstQuadrant(a > 1 ? 1 / a : a, a > 1, halfTurn), x);
-}
-
-BUILTIN real atan(real x) { return arctangent(x, PI); }
-BUILTIN real atanpi(real x) { return arctangent(x, 1); }
+BUILTIN real atan(real x) { return COPYSIGN(firstQuadrant(FABS(x), 1, PI), x); }
+BUILTIN real atanpi(real x) { return COPYSIGN(firstQuadrant(FABS(x), 1, 1), x); }
 
 HELPER real arctangent(real y, real x, real halfTurn) {
-  const real rise = FABS(y), run = FABS(x);
-  const bool steep = rise > run;
-  const real ratio = rise == run ? (run == 0 ? 0 : 1) : (steep ? run : rise) / (steep ? rise : run);
-  const real angle = firstQuadrant(ratio, steep, halfTurn);
+  real angle = firstQuadrant(FABS(y), FABS(x), halfTurn);
+  angle = FABS(y) == FABS(x) ? (x == 0 ? 0 : halfTurn / 4) : angle;
   return COPYSIGN(isNegative(x) ? halfTurn - angle : angle, y);
 }
 

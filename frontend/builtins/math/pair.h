@@ -64,5 +64,9 @@ HELPER real exp2Pair(Pair t, real factor) {
   const real high = within(t.high, -limit, limit), low = FABS(t.high) < limit ? t.low : 0;
   const Whole n = nearestWhole(high + low, 1);
   const real r = high - n.value + low;
+#if HAS_TRANSCENDENTAL_UNIT
+  return scaled(__builtin_amdgcn_exp2f(r) * factor, n.integer);
+#else
   return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp2Fine), 1) * factor, n.integer);
+#endif
 }

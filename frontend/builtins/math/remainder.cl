@@ -25,22 +25,25 @@ typedef struct {
   real quotient;  // Right in its low seven bits.
 } Division;
 
-// For a and b without signs.
-HELPER Division divideTruncating(real a, real b) {
+// For a and b without signs. Rounding the division may leave the quotient one off, but the remainder is exact.
+HELPER Division divide(real a, real b, bool toNearest) {
   if (RARELY(!(a < b * 0x1p22f))) a = distantModulo(a, 128 * b);
-  const real quotient = TRUNC(a / b), remainder = a < b ? a : FMA(-quotient, b, a);
-  const bool roundedUp = remainder < 0;
-  return (Division){roundedUp ? remainder + b : remainder, a < b ? 0 : roundedUp ? quotient - 1 : quotient};
+  const real quotient = toNearest ? RINT(a / b) : TRUNC(a / b), fused = FMA(-quotient, b, a);
+  return (Division){b == INF ? a : fused, quotient};
 }
 
 HELPER Division divideToNearest(real a, real b) {
-  const Division d = divideTruncating(a, b);
-  const real toNext = b - d.remainder;
-  const bool up = isOdd(d.quotient) ? d.remainder >= toNext : d.remainder > toNext;
-  return (Division){up ? -toNext : d.remainder, up ? d.quotient + 1 : d.quotient};
+  const Division d = divide(a, b, true);
+  const bool missed = 2 * FABS(d.remainder) > b;
+  return (Division){missed ? d.remainder - COPYSIGN(b, d.remainder) : d.remainder,
+                    missed ? d.quotient + COPYSIGN((real)1, d.remainder) : d.quotient};
 }
 
-BUILTIN real fmod(real x, real y) { return COPYSIGN(divideTruncating(FABS(x), FABS(y)).remainder, x); }
+BUILTIN real fmod(real x, real y) {
+  const real remainder = divide(FABS(x), FABS(y), false).remainder;
+  return COPYSIGN(remainder < 0 ? remainder + FABS(y) : remainder, x);
+}
+
 BUILTIN real remainder(real x, real y) { return timesSignOf(divideToNearest(FABS(x), FABS(y)).remainder, x); }
 
 HELPER Division signedDivision(real x, real y) {
