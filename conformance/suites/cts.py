@@ -60,6 +60,12 @@ SUITES = {
     "images_read_write": Suite("images/clReadWriteImage/test_cl_read_write_images"),
     "images_samplerless": Suite("images/samplerlessReads/test_samplerless_reads"),
     "images_kernel": Suite("images/kernel_read_write/test_image_streams"),
+    "svm": Suite("SVM/test_svm"),
+    "device_partition": Suite("device_partition/test_device_partition"),
+    "device_timer": Suite("device_timer/test_device_timer"),
+    # This program drops its first argument.
+    "non_uniform_work_group": Suite("non_uniform_work_group/test_non_uniform_work_group", "-"),
+    "command_buffer": Suite("extensions/cl_khr_command_buffer/test_cl_khr_command_buffer"),
     "thread_dimensions": Suite("thread_dimensions/test_thread_dimensions", leave_out="^full_"),
     "integer_ops": Suite("integer_ops/test_integer_ops", "-w", "^u?(char|short|int|long)_"),
     "half": Suite("half/test_half", "-w"),
@@ -73,7 +79,7 @@ def selections(suite: str, program: Path) -> list[str]:
     """The arguments that pick each test. Those that would take many minutes are cut into parts."""
     if suite == "conversions":
         return CONVERSIONS
-    listing = subprocess.run([program, "--list"], check=True, capture_output=True, text=True).stdout
+    listing = subprocess.run([program, *SUITES[suite].options.split(), "--list"], check=True, capture_output=True, text=True).stdout
     names = [name for name in listing.split() if not re.search(SUITES[suite].leave_out, name)]
     if suite != "images_kernel":
         return names

@@ -2,6 +2,8 @@
 
 import argparse
 import collections
+import contextlib
+import ctypes
 import hashlib
 import json
 import os
@@ -18,6 +20,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent.parent / "build"
 DEVICES = {"cpu": "cpu", "gpu": "gfx900"}
+PR_SET_CHILD_SUBREAPER = 36
 FAILURES = ("fail", "crash", "timeout")
 
 
@@ -63,6 +66,11 @@ class Record:
         return self.folder / (re.sub(r"[^\w.-]", "_", test.key) + ".log")
 
 
+def children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def execute(test: Test, log: Path, options: argparse.Namespace) -> Result:
     environment = os.environ | {
         "OCL_ICD_VENDORS": str(options.vendors.resolve()),
@@ -70,6 +78,7 @@ def execute(test: Test, log: Path, options: argparse.Namespace) -> Result:
         "MOOREA_CACHE_DIR": str(options.results.resolve() / "cache"),
         **test.environment,
     }
+    start = children_seconds()
     with log.open("w") as output:
         process = subprocess.Popen(
             test.command, cwd=test.folder, env=environment, stdout=output, stderr=output, process_group=0
@@ -80,15 +89,17 @@ def execute(test: Test, log: Path, options: argparse.Namespace) -> Result:
     finally:
         os.close(ended)
         os.killpg(process.pid, signal.SIGKILL)
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
+        process.wait()
+        with contextlib.suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
     if not in_time:
         verdict = "timeout"
     elif process.returncode < 0:
         verdict = "crash"
     else:
         verdict = test.judge(process.returncode, log.read_text(errors="replace"))
-    return Result(verdict, usage.ru_utime + usage.ru_stime)
+    return Result(verdict, children_seconds() - start)
 
 
 def run_suite(tests: list[Test], record: Record, options: argparse.Namespace) -> None:
@@ -142,6 +153,7 @@ def make_parser(description: str | None, name: str) -> argparse.ArgumentParser:
 def run(options: argparse.Namespace, tests_for: Callable[[str], list[Test]]) -> int:
     """Runs what the options ask for, prints the table and returns the exit status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the running test ends too.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)  # So that the compiler processes' time counts.
     devices = options.device or list(DEVICES)
     accepted = accepted_failures()
     rows: dict[str, list[str]] = {}
