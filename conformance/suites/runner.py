@@ -12,6 +12,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -71,6 +72,15 @@ def children_seconds() -> float:
     return times.children_user + times.children_system
 
 
+def collect_orphans() -> None:
+    """The driver's compiler processes end a moment after their application."""
+    deadline = time.monotonic() + 2
+    with contextlib.suppress(ChildProcessError):
+        while time.monotonic() < deadline:
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                time.sleep(0.002)
+
+
 def execute(test: Test, log: Path, options: argparse.Namespace) -> Result:
     environment = os.environ | {
         "OCL_ICD_VENDORS": str(options.vendors.resolve()),
@@ -90,9 +100,7 @@ def execute(test: Test, log: Path, options: argparse.Namespace) -> Result:
         os.close(ended)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-        with contextlib.suppress(ChildProcessError):
-            while os.waitpid(-1, os.WNOHANG)[0]:
-                pass
+        collect_orphans()
     if not in_time:
         verdict = "timeout"
     elif process.returncode < 0:
