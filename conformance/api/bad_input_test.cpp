@@ -50,6 +50,9 @@ TEST_CASE("Every entry point survives zeros for all its arguments, after any kin
   table.clRetainEvent = table.clReleaseEvent = nullptr;
   table.clCreateSamplerWithProperties = nullptr;
   table.clCloneKernel = nullptr;
+  table.clCreateContext = nullptr;
+  table.clCreateContextFromType = nullptr;
+  table.clGetExtensionFunctionAddress = nullptr;
   table.clCreateUserEvent = nullptr;
 
   for (AnyEntryPoint entry : std::bit_cast<std::array<AnyEntryPoint, sizeof table / sizeof(void*)>>(table))

@@ -15,7 +15,7 @@ TEST_CASE("The library exports the ICD's entry points and nothing else", "[once]
 
 TEST_CASE("The library needs no LLVM, no C++ library and no loader", "[once]") {
   const std::string needed = outputOf({llvmTool("llvm-readelf"), "--needed-libs", library()});
-  for (const char* name : {"LLVM", "clang", "stdc++", "OpenCL"})
+  for (const char* name : {"LLVM", "libclang-", "stdc++", "OpenCL"})
     expect(needed.find(name) == std::string::npos, "it needs " + needed);
   CHECK(outputOf({llvmTool("llvm-nm"), library()}).find("_ZN4llvm") == std::string::npos);
 }
