@@ -66,6 +66,10 @@ struct Entry : Interface {};
 struct Module : Interface {
   /// The entry lives as long as the module. `kernel` indexes ProgramInfo::kernels. Thread-safe.
   virtual const Entry& entry(size_t kernel) = 0;
+  /// Loads the reply to a Specialization, which shares this module's variables. For a device that `specializes`.
+  virtual std::unique_ptr<Module> loadSpecialized(const Binary&) {
+    fail(CL_INVALID_OPERATION, "this device does not specialise");
+  }
 };
 
 /// The memory that one of a kernel's arguments stands for.

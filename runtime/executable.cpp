@@ -4,10 +4,10 @@
 
 namespace moorea::runtime {
 
-LoadedKernel::LoadedKernel(device::Device& device, const std::shared_ptr<const Binary>& binary, device::Module& module,
-                           size_t index)
-    : binary_(*binary), module_(module), index_(index) {
-  if (device.capabilities().specializes) specializer_ = std::make_shared<Specializer>(device, binary, index);
+LoadedKernel::LoadedKernel(device::Device& device, const std::shared_ptr<const Binary>& binary,
+                           const std::shared_ptr<device::Module>& module, size_t index)
+    : binary_(*binary), module_(*module), index_(index) {
+  if (device.capabilities().specializes) specializer_ = std::make_shared<Specializer>(module, binary, index);
 }
 
 void LoadedKernel::launch(device::Stream& stream, const PackedLaunch& launch) {
@@ -29,7 +29,7 @@ const device::Entry& LoadedKernel::generalEntry() {
 Executable::Executable(device::Device& device, std::shared_ptr<const Binary> binary)
     : binary_(std::move(binary)), module_(device.load(*binary_)) {
   for (size_t index = 0; index < info().kernels.size(); ++index)
-    byName_.emplace(info().kernels[index].name, &kernels_.emplace_back(device, binary_, *module_, index));
+    byName_.emplace(info().kernels[index].name, &kernels_.emplace_back(device, binary_, module_, index));
 }
 
 LoadedKernel* Executable::findKernel(std::string_view name) const {

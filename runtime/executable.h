@@ -15,8 +15,8 @@ class Specializer;
 /// One kernel of one program on one device. It lives as long as the loaded executable, and all launches share it.
 class LoadedKernel {
  public:
-  LoadedKernel(device::Device& device, const std::shared_ptr<const Binary>& binary, device::Module& module,
-               size_t index);
+  LoadedKernel(device::Device& device, const std::shared_ptr<const Binary>& binary,
+               const std::shared_ptr<device::Module>& module, size_t index);
 
   const ProgramInfo& program() const { return binary_.info; }
   const KernelInfo& info() const { return binary_.info.kernels[index_]; }
@@ -45,7 +45,7 @@ class Executable {
 
  private:
   std::shared_ptr<const Binary> binary_;
-  std::unique_ptr<device::Module> module_;
+  std::shared_ptr<device::Module> module_;
   std::deque<LoadedKernel> kernels_;
   std::unordered_map<std::string_view, LoadedKernel*> byName_;
 };

@@ -38,8 +38,8 @@ std::atomic<pid_t> compilingProcess{0};
 
 }  // namespace
 
-Specializer::Specializer(device::Device& device, std::shared_ptr<const Binary> binary, size_t kernel)
-    : device_(device), binary_(std::move(binary)), kernel_(kernel) {
+Specializer::Specializer(std::shared_ptr<device::Module> general, std::shared_ptr<const Binary> binary, size_t kernel)
+    : general_(std::move(general)), binary_(std::move(binary)), kernel_(kernel) {
   const std::string_view name = setting("MOOREA_SPECIALIZE");
   policy_ = name == "always" ? Policy::Always : name == "never" ? Policy::Never : Policy::WhenHot;
 }
@@ -116,7 +116,7 @@ CompileRequest Specializer::requestFor(const Specialization& known) const {
 std::unique_ptr<Specializer::Code> Specializer::load(const Specialization& known, const CompileReply& reply) const {
   require(reply.status == CL_SUCCESS, CL_OUT_OF_RESOURCES, "cannot compile kernel '", known.kernel,
           "' for this launch: ", reply.log);
-  std::unique_ptr<device::Module> module = device_.load(reply.binary);
+  std::unique_ptr<device::Module> module = general_->loadSpecialized(reply.binary);
   const device::Entry* entry = &module->entry(0);
   return std::make_unique<Code>(Code{known, std::move(module), entry});
 }

@@ -16,7 +16,7 @@ namespace moorea::runtime {
 /// For a device whose streams do the work inside the call.
 class Specializer : public std::enable_shared_from_this<Specializer> {
  public:
-  Specializer(device::Device& device, std::shared_ptr<const Binary> binary, size_t kernel);
+  Specializer(std::shared_ptr<device::Module> general, std::shared_ptr<const Binary> binary, size_t kernel);
   Specializer(const Specializer&) = delete;
   Specializer& operator=(const Specializer&) = delete;
   ~Specializer();
@@ -53,7 +53,7 @@ class Specializer : public std::enable_shared_from_this<Specializer> {
   Trend* trendOf(const PackedLaunch& launch, bool large);
   bool startCompiling(const Specialization& known);
 
-  device::Device& device_;
+  std::shared_ptr<device::Module> general_;
   std::shared_ptr<const Binary> binary_;
   size_t kernel_;
   Policy policy_;

@@ -160,6 +160,7 @@ Bytes specializeCpuCode(LLVMContext& context, const Specialization& known, Progr
       parseBitcodeFile(MemoryBufferRef(textOf(info.intermediate), "program"), context);
   if (!module) fail(CL_INVALID_BINARY, "cannot read the program's bitcode: ", toString(module.takeError()));
   info.intermediate.clear();
+  cpu::borrowVariables(**module);
 
   const Effort effort = (*module)->getModuleFlag(kUnoptimized) ? Effort::Least
                         : known.groupSize[0]                   ? Effort::Thorough

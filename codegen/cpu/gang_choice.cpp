@@ -27,7 +27,7 @@ void noteInstruction(Traits& traits, const Instruction& instruction, const Shape
   traits.wideValues += instruction.getType()->getPrimitiveSizeInBits() == 64 && shapes[&instruction].isVector();
 
   if (isCallTo(&instruction, kBarrier)) {
-    traits.hasBarriers = true;
+    traits.hasBarriers = traits.keepsGroupsApart = true;
   } else if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
     const Shape shape = shapes[pointer];
     const int64_t bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
@@ -50,7 +50,7 @@ unsigned bestFit(unsigned total, unsigned wanted) {
 }
 
 Gang gangOf(unsigned vectors, const Traits& traits, const std::array<uint32_t, 3>& size, unsigned lanes) {
-  const bool independent = !traits.hasBarriers && !traits.usesLocalMemory;
+  const bool independent = !traits.keepsGroupsApart;
   const unsigned runLength = independent ? lanes : std::min(lanes, std::bit_ceil(size[0]));
   if (runLength < lanes) {
     const unsigned stacked = std::min(lanes / runLength, std::bit_ceil(size[1]));
@@ -82,7 +82,7 @@ Traits traitsOf(Function& item, unsigned lanes) {
   const Gang probe{lanes, lanes, 2, 2};
   const ShapeAnalysis shapes(item, probe, parameterShapes(probe, {}));
   Traits traits;
-  traits.usesLocalMemory = !item.getArg(kLocalMemory)->use_empty();
+  traits.keepsGroupsApart = !item.getArg(kLocalMemory)->use_empty();
   for (const Schedule::Stop& stop : shapes.schedule().stops())
     for (const Instruction& instruction : *stop.block)
       noteInstruction(traits, instruction, shapes, stop.loop != Schedule::kNone);

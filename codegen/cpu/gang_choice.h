@@ -21,7 +21,7 @@ struct Traits {
   size_t wideValues = 0;  ///< Of 64 bits, in vectors. Each takes two registers.
   bool hasLoops = false;
   bool hasBarriers = false;
-  bool usesLocalMemory = false;
+  bool keepsGroupsApart = false;       ///< They have local memory, barriers or sub-groups of their own.
   bool sharesLoadsAcrossRows = false;  ///< A loop loads vectors that do not depend on y.
   bool streamsGlobalMemory = false;
   bool hasSlowParts = false;  ///< Gathers, scatters, atomics or calls, with which scalar code may win.

@@ -134,7 +134,11 @@ class GroupLoops {
 
   void forEachGangAlong(unsigned dimension, function_ref<void()> body) {
     const unsigned steps[] = {plan_.gang.width(), plan_.gang.rows, 1};
-    countUpTo(ir_, arguments_[kGroupSize + dimension], steps[dimension], [&](Value* id) {
+    Value* extent = arguments_[kGroupSize + dimension];
+    if (plan_.flat)
+      extent = dimension ? ir_.getInt32(1)
+                         : ir_.CreateMul(ir_.CreateMul(extent, arguments_[kGroupSize + 1]), arguments_[kGroupSize + 2]);
+    countUpTo(ir_, extent, steps[dimension], [&](Value* id) {
       arguments_[kLocalId + dimension] = id;
       arguments_[kGlobalId + dimension] =
           ir_.CreateAdd(origin_[dimension], ir_.CreateZExt(id, origin_[dimension]->getType()));

@@ -15,6 +15,8 @@ struct GroupPlan {
   bool independent = false;
   /// Independent groups that follow one another in x run as one wide group.
   bool merged = false;
+  /// Gangs run along the group's linear ids, so that each vector is a sub-group.
+  bool flat = false;
   std::vector<Tally> tallies;
   uint64_t frameBytes = 0;  ///< The private arrays of a gang.
 };

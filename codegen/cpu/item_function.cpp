@@ -140,7 +140,8 @@ void layOutLocalVariables(ItemFunction& item) {
 
 }  // namespace
 
-ItemFunction makeItemFunction(Function& kernel, const KernelInfo& info, const Specialization& known) {
+ItemFunction makeItemFunction(Function& kernel, const KernelInfo& info, const Specialization& known,
+                              unsigned subGroupSize) {
   ItemFunction item{declareItem(kernel, info, known)};
   IRBuilder<> ir(BasicBlock::Create(kernel.getContext(), "", item.function));
   SmallVector<Value*> arguments;
@@ -153,6 +154,9 @@ ItemFunction makeItemFunction(Function& kernel, const KernelInfo& info, const Sp
   for (Instruction& instruction : make_early_inc_range(instructions(*item.function))) {
     ir.SetInsertPoint(&instruction);
     Value* answer = isa<CallInst>(instruction) ? answerQuery(ir, cast<CallInst>(instruction), info, known) : nullptr;
+    const bool asksSubGroupSize = isCallTo(&instruction, "__moorea_max_sub_group_size");
+    if (asksSubGroupSize) answer = ir.getInt32(subGroupSize);
+    item.usesSubGroups |= asksSubGroupSize || isSubGroupCall(instruction);
     if (!answer) continue;
     instruction.replaceAllUsesWith(answer);
     instruction.eraseFromParent();

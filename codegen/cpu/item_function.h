@@ -32,10 +32,12 @@ struct ItemFunction {
   /// The static local variables and their offsets. They stay globals for now, which tells the optimiser most.
   llvm::MapVector<llvm::GlobalVariable*, uint64_t> localVariables;
   uint64_t localBytes = 0;
+  bool usesSubGroups = false;
 };
 
 /// Inlines `kernel` and all that it calls. `info` must have its argument offsets, and the hidden one.
-ItemFunction makeItemFunction(llvm::Function& kernel, const KernelInfo& info, const Specialization& known);
+ItemFunction makeItemFunction(llvm::Function& kernel, const KernelInfo& info, const Specialization& known,
+                              unsigned subGroupSize);
 
 /// The buffer, image or local argument that `value` is the load of, if any.
 const ArgumentInfo* argumentLoadedBy(const llvm::Value* value, const KernelInfo& info);

@@ -6,6 +6,8 @@
 
 #include "codegen/cpu/alias_scopes.h"
 #include "codegen/cpu/gang_choice.h"
+#include "codegen/cpu/gang_ids.h"
+#include "codegen/cpu/generic_pointers.h"
 #include "codegen/cpu/item_function.h"
 #include "codegen/cpu/known_arguments.h"
 #include "codegen/cpu/prefetch.h"
@@ -71,47 +73,69 @@ void dropNeedlessVolatility(Function& function) {
 class VariantMaker {
  public:
   VariantMaker(Function& kernel, const KernelInfo& info, const Specialization& known, TargetMachine& machine,
-               Effort effort)
-      : info_(info),
+               Effort effort, unsigned lanes)
+      : lanes_(lanes),
+        info_(info),
         known_(known),
         effort_(effort),
         passes_(machine, effort),
-        item_(makeItemFunction(kernel, info, known)) {
+        item_(makeItemFunction(kernel, info, known, lanes)) {
     passes_.tidy(*item_.function);
+    inferAddressSpaces(*item_.function);
     addAliasScopes(*item_.function, info, known.distinctBuffers);
     foldKnownArguments(*item_.function, info, known);
     tallies_ = redirectTallies(*item_.function, info, known);
     result_.localBytes = item_.localBytes;
   }
 
-  KernelVariants make(unsigned lanes) && {
+  KernelVariants make() && {
     Function& item = *item_.function;
     if (const char* reason = reasonNotToWiden(item)) {
       result_.remarks.insert(concat("nothing is vectorized: ", reason));
       addUnwidened(item);
-    } else if (effort_ == Effort::Quick) {
-      mostlyMovesWideVectors(item) ? addUnwidened(item) : addWidened(scalarized(item), {{lanes, lanes}});
+    } else if (effort_ == Effort::Thorough) {
+      addCandidates(item);
+    } else if (suitsOwnVectors(item)) {
+      addUnwidened(item);
     } else {
-      Function& scalar = scalarized(copyOf(item));
-      passes_.prepareForWidening(scalar);
-      const Gang vector{lanes, lanes};
-      if (selectAmongElements(ShapeAnalysis(scalar, vector, parameterShapes(vector, known_)))) passes_.tidy(scalar);
-      Function& probe = copyOf(scalar);
-      prepare(probe, {lanes, lanes, 2, 2}, false);
-      const Traits traits = traitsOf(probe, lanes);
-      probe.eraseFromParent();
-      if (mostlyMovesWideVectors(item)) addUnwidened(copyOf(item), true);
-      for (const Candidate& candidate : candidatesFor(traits, known_.groupSize, lanes))
-        candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate)
-                                  : addUnwidened(copyOf(item), candidate.prefetches);
-      scalar.eraseFromParent();
-      item.eraseFromParent();
+      addWidened(scalarized(item), {oneVector()});
     }
     return std::move(result_);
   }
 
  private:
+  Gang oneVector() const { return {lanes_, lanes_}; }
+  bool suitsOwnVectors(const Function& item) const { return !item_.usesSubGroups && mostlyMovesWideVectors(item); }
+  bool isFlat() const { return item_.usesSubGroups && (known_.groupSize[0] == 0 || known_.groupSize[0] % lanes_ != 0); }
+
+  std::array<uint32_t, 3> sizeAsWalked() const {
+    const auto& size = known_.groupSize;
+    return isFlat() ? std::array{alignUp(size[0] * size[1] * size[2], lanes_), 1U, 1U} : size;
+  }
+
+  void addCandidates(Function& item) {
+    Function& scalar = scalarized(copyOf(item));
+    passes_.prepareForWidening(scalar);
+    if (selectAmongElements(ShapeAnalysis(scalar, oneVector(), parameterShapes(oneVector(), known_))))
+      passes_.tidy(scalar);
+    Function& probe = copyOf(scalar);
+    prepare(probe, {lanes_, lanes_, 2, 2}, false);
+    Traits traits = traitsOf(probe, lanes_);
+    traits.keepsGroupsApart |= isFlat();
+    probe.eraseFromParent();
+
+    if (suitsOwnVectors(item)) addUnwidened(copyOf(item), true);
+    for (const Candidate& candidate : candidatesFor(traits, sizeAsWalked(), lanes_)) {
+      if (item_.usesSubGroups && candidate.gang.runLength != lanes_) continue;
+      candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate)
+                                : addUnwidened(copyOf(item), candidate.prefetches);
+    }
+    scalar.eraseFromParent();
+    item.eraseFromParent();
+  }
+
   const char* reasonNotToWiden(Function& item) const {
+    if (item_.usesSubGroups) return nullptr;
     if (effort_ == Effort::Least) return "optimisation is off";
     if (privateArrayBytes(item) > kMostWidenedPrivateBytes) return "its private arrays exceed 1 MiB";
     return maySpinOnAnotherItem(item) ? "a work-item may spin until another has acted" : nullptr;
@@ -132,55 +156,22 @@ class VariantMaker {
   }
 
   GroupPlan planFor(Function& function, const Gang& gang) {
-    const auto& size = known_.groupSize;
+    const auto size = sizeAsWalked();
     const bool isWholeGroup = size[0] && size[0] <= gang.width() && size[1] <= gang.rows && size[2] == 1;
-    GroupPlan plan{.gang = gang, .tallies = tallies_};
+    GroupPlan plan{.gang = gang, .flat = isFlat(), .tallies = tallies_};
     const bool hasBarriers = !barriersOf(function).empty();
     plan.hasBarriers = hasBarriers && !isWholeGroup;
-    plan.independent = size[0] && !hasBarriers && function.getArg(kLocalMemory)->use_empty();
+    plan.independent = size[0] && !plan.flat && !hasBarriers && function.getArg(kLocalMemory)->use_empty();
     plan.merged = plan.independent && !known_.large && size[0] % gang.width() != 0;
     plan.frameBytes =
         layOutPrivateMemory(function, function.getArg(kPrivateFrame), function.getArg(kSlot), gang.size());
+    answerSpaceQueries(function, plan.frameBytes);
     return plan;
-  }
-
-  // In a merged group, the parameters count from the first of the groups.
-  void splitMergedIds(Function& function) const {
-    IRBuilder<> ir(&function.getEntryBlock(), function.getEntryBlock().begin());
-    Value* position = function.getArg(kLocalId);
-    Value* firstGroup = function.getArg(kGroupId);
-    Value* groupsPassed = ir.CreateUDiv(position, ir.getInt32(known_.groupSize[0]));
-    Value* group = ir.CreateAdd(firstGroup, groupsPassed);
-    Value* local = ir.CreateURem(position, ir.getInt32(known_.groupSize[0]));
-    position->replaceUsesWithIf(
-        local, [&](const Use& use) { return use.getUser() != local && use.getUser() != groupsPassed; });
-    firstGroup->replaceUsesWithIf(group, [&](const Use& use) { return use.getUser() != group; });
-  }
-
-  // A gang always starts whole; its items beyond the group's edge return at once.
-  void guardEdges(Function& function, const GroupPlan& plan) const {
-    BasicBlock* body = &function.getEntryBlock();
-    IRBuilder<> ir(BasicBlock::Create(function.getContext(), "edges", &function, body));
-    SmallVector<Value*> inside;
-    for (const auto [dimension, extent] : enumerate(std::array{plan.gang.width(), plan.gang.rows})) {
-      const unsigned size = known_.groupSize[dimension];
-      if (extent > 1 && (size == 0 || size % extent != 0))
-        inside.push_back(
-            ir.CreateICmpULT(function.getArg(kLocalId + dimension), function.getArg(kGroupSize + dimension)));
-    }
-    if (inside.empty()) {
-      ir.CreateBr(body);
-      return;
-    }
-    BasicBlock* outside = BasicBlock::Create(function.getContext(), "outside", &function);
-    ir.CreateCondBr(ir.CreateAnd(inside), body, outside);
-    ReturnInst::Create(function.getContext(), outside);
   }
 
   GroupPlan prepare(Function& function, const Gang& gang, bool speculates) {
     const GroupPlan plan = planFor(function, gang);
-    if (plan.merged) splitMergedIds(function);
-    guardEdges(function, plan);
+    adaptIds(function, plan, known_);
     if (speculates && versionInterior(function)) passes_.simplify(function);
     narrowOffsets(function, known_.large);
     passes_.prepareForWidening(function);
@@ -229,6 +220,7 @@ class VariantMaker {
     result_.variants.push_back({plan.gang, code});
   }
 
+  unsigned lanes_;
   const KernelInfo& info_;
   const Specialization& known_;
   Effort effort_;
@@ -242,7 +234,7 @@ class VariantMaker {
 
 KernelVariants makeVariants(Function& kernel, const KernelInfo& info, const Specialization& known,
                             TargetMachine& machine, Effort effort, unsigned lanes) {
-  return VariantMaker(kernel, info, known, machine, effort).make(lanes);
+  return VariantMaker(kernel, info, known, machine, effort, lanes).make();
 }
 
 }  // namespace moorea::cpu

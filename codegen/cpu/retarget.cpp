@@ -6,8 +6,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/safe_division.h"
 #include "codegen/emission.h"
+#include "device/abi/cpu_abi.h"
 #include "device/abi/error.h"
 
 using namespace llvm;
@@ -32,6 +34,10 @@ void adapt(Instruction& instruction) {
   }
 }
 
+bool isProgramVariable(const GlobalVariable& variable) {
+  return variable.getAddressSpace() == kGlobalSpace && !variable.isConstant();
+}
+
 }  // namespace
 
 void retarget(Module& module, TargetMachine& machine) {
@@ -39,9 +45,21 @@ void retarget(Module& module, TargetMachine& machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
   for (Function& function : module) function.setCallingConv(CallingConv::C);
+  for (GlobalVariable& variable : module.globals()) {
+    if (!isProgramVariable(variable)) continue;
+    variable.setName(kCpuVariablePrefix + variable.getName().str());
+    variable.setLinkage(GlobalValue::ExternalLinkage);
+    variable.setVisibility(GlobalValue::DefaultVisibility);
+    variable.setDSOLocal(false);
+  }
   runPasses(module, machine, "function(lower-expect,sroa,instsimplify,simplifycfg)");
   for (Function& function : module)
     for (Instruction& instruction : make_early_inc_range(instructions(function))) adapt(instruction);
+}
+
+void borrowVariables(Module& module) {
+  for (GlobalVariable& variable : module.globals())
+    if (isProgramVariable(variable)) variable.setInitializer(nullptr);
 }
 
 }  // namespace moorea::cpu

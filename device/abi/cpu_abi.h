@@ -13,6 +13,9 @@ namespace moorea {
 using CpuKernelFunction = void (*)(const std::byte* kernarg, const uint32_t* firstGroup, uint32_t groupCount,
                                    std::byte* local, std::byte* workspace);
 
+/// Opens the symbol of each program-scope variable.
+constexpr const char* kCpuVariablePrefix = "variable.";
+
 constexpr size_t kCpuMemoryAlignment = 128;
 /// Applications size their local arrays by this, so it is no more than cards with 32 KiB have.
 constexpr uint32_t kCpuMaxGroupSize = 1024;

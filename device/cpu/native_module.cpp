@@ -36,14 +36,20 @@ void makeCodeExecutable(const ElfFile& file, std::byte* image) {
 
 void NativeModule::Unmap::operator()(std::byte* start) const { munmap(start, bytes); }
 
-NativeModule::NativeModule(const Binary& executable) : image_(nullptr, Unmap{0}) {
+NativeModule::NativeModule(const Binary& executable, const Variables& borrowed) : image_(nullptr, Unmap{0}) {
   const ElfFile file(executable.image);
   require(file.header().e_machine == EM_X86_64, CL_INVALID_BINARY, "the binary does not hold x86-64 code");
   const size_t bytes = loadedSize(file);
   void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(mapping != MAP_FAILED, CL_OUT_OF_HOST_MEMORY, "cannot map ", bytes, " bytes of code");
   image_ = {static_cast<std::byte*>(mapping), Unmap{bytes}};
-  loadSegments(file, {image_.get(), bytes}, findSupportFunction);
+  loadSegments(file, {image_.get(), bytes}, [&](std::string_view name) {
+    const auto variable = borrowed.find(name);
+    return variable == borrowed.end() ? findSupportFunction(name) : variable->second;
+  });
+  for (const auto& [name, symbol] : file.dynamicSymbols())
+    if (name.starts_with(kCpuVariablePrefix) && symbol.st_shndx != SHN_UNDEF)
+      variables_.emplace(name, reinterpret_cast<Address>(image_.get()) + symbol.st_value);
   makeCodeExecutable(file, image_.get());
 
   for (const KernelInfo& kernel : executable.info.kernels) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <map>
 #include <memory>
 
 #include "device/abi/cpu_abi.h"
@@ -22,7 +23,14 @@ struct NativeEntry final : Entry {
 /// A CPU executable, mapped into memory without a file, so that a noexec folder is no obstacle.
 class NativeModule final : public Module {
  public:
-  explicit NativeModule(const Binary& executable);
+  /// The addresses of program-scope variables, by symbol.
+  using Variables = std::map<std::string, Address, std::less<>>;
+
+  explicit NativeModule(const Binary& executable, const Variables& borrowed = {});
+
+  std::unique_ptr<Module> loadSpecialized(const Binary& executable) override {
+    return std::make_unique<NativeModule>(executable, variables_);
+  }
 
   const Entry& entry(size_t kernel) override { return entries_.at(kernel); }
 
@@ -34,6 +42,7 @@ class NativeModule final : public Module {
 
   std::unique_ptr<std::byte, Unmap> image_;
   std::deque<NativeEntry> entries_;
+  Variables variables_;
 };
 
 }  // namespace moorea::device

@@ -9,6 +9,11 @@ namespace moorea::cpu {
 
 /// void(): the work-group barrier, as the builtin library names it.
 constexpr llvm::StringLiteral kBarrier = "__moorea_barrier";
+/// The library's sub-group primitives.
+constexpr llvm::StringLiteral kLane = "__moorea_lane";
+constexpr llvm::StringLiteral kBallot = "__moorea_ballot";
+constexpr llvm::StringLiteral kShuffle = "__moorea_shuffle";
+constexpr llvm::StringLiteral kSubGroupBarrier = "__moorea_sub_group_barrier";
 /// i64(i32): sign-extends a byte offset that is known to be far from wrapping, wherever it is used to reach memory.
 constexpr llvm::StringLiteral kOffset = "moorea.offset";
 /// i1(i1): whether the condition holds for every active item of the gang.
@@ -23,6 +28,11 @@ enum AddressSpace : uint8_t { kGenericSpace = 0, kGlobalSpace = 1, kLocalSpace =
 inline bool isCallTo(const llvm::Value* value, llvm::StringRef name) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
   return call && call->getCalledOperand()->getName() == name;
+}
+
+inline bool isSubGroupCall(const llvm::Instruction& call) {
+  return isCallTo(&call, kLane) || isCallTo(&call, kBallot) || isCallTo(&call, kShuffle) ||
+         isCallTo(&call, kSubGroupBarrier);
 }
 
 inline bool isPrefetch(const llvm::Instruction& instruction) {

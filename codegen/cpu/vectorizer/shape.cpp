@@ -53,6 +53,7 @@ class Rules {
       : instruction_(instruction), gang_(gang), shapeOf_(shapeOf) {}
 
   Shape result() const {
+    if (isSubGroupCall(instruction_)) return subGroupCall();
     if (actsOncePerItem()) return Shape::varying();
     const Type* type = instruction_.getType();
     const unsigned bits = type->isPointerTy() ? 64 : type->isIntegerTy() ? type->getIntegerBitWidth() : 0;
@@ -71,6 +72,12 @@ class Rules {
   std::optional<int64_t> constantOperand() const {
     const auto* constant = dyn_cast<ConstantInt>(instruction_.getOperand(1));
     return constant ? constant->getValue().trySExtValue() : std::nullopt;
+  }
+
+  Shape subGroupCall() const {
+    if (isCallTo(&instruction_, kLane)) return {.steps = {1, 0, 0}, .likelyStep = 1, .zeros = kAllZeros};
+    if (isCallTo(&instruction_, kShuffle) && operand(1).steps[Shape::Lane] != 0) return Shape::varying();
+    return {.steps = {0, std::nullopt, std::nullopt}};
   }
 
   bool actsOncePerItem() const {

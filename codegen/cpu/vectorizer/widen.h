@@ -13,6 +13,9 @@ llvm::Function* widenFunction(const ShapeAnalysis& shapes, WideningOptions optio
 /// Any instruction but a phi, a terminator, or a load or store that widenAccess() takes.
 void widenInstruction(GangBuilder& builder, llvm::Instruction& instruction);
 
+/// For a call that isSubGroupCall() accepts. Each of the gang's runs must be a whole vector.
+void widenSubGroupCall(GangBuilder& builder, const llvm::Instruction& call);
+
 /// Runs an instruction for one active lane after another, in place. Serves any instruction.
 void runLaneByLane(GangBuilder& builder, llvm::Instruction& instruction);
 

@@ -162,6 +162,7 @@ bool actsOncePerGang(const GangBuilder& builder, const Instruction& instruction)
 void widenInstruction(GangBuilder& builder, Instruction& instruction) {
   if (isPrefetch(instruction)) return widenPrefetch(builder, instruction);
   if (isHint(instruction)) return;
+  if (isSubGroupCall(instruction)) return widenSubGroupCall(builder, instruction);
   if (isCallTo(&instruction, kAll))
     return builder.define(&instruction, 0, allActiveItemsAgree(builder, instruction.getOperand(0)));
   if (auto* atomic = dyn_cast<AtomicRMWInst>(&instruction); atomic && combineAtomic(builder, *atomic)) return;
