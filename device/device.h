@@ -41,17 +41,24 @@ struct Capabilities {
   uint64_t cacheBytes = 0;
   uint32_t cacheLineBytes = 0;
   uint32_t maxGroupSize = 0;
+  uint32_t maxGroupDepth = UINT32_MAX;  ///< A further limit on the third dimension.
+  uint32_t localBytes = kLocalMemoryLimit;
   uint32_t preferredGroupSize = 0;  ///< What to aim for when the application leaves the choice to us.
   uint32_t waveWidth = 0;           ///< Work-items that run in one instruction.
   bool hostMemory = false;          ///< Every allocation is visible to the host, at its device address.
   bool specializes = false;         ///< The compiler has faster code to offer for a Specialization.
   std::optional<AmdAttributes> amd;
+  std::string finisher;  ///< All that the result of Device::finish() depends on. Empty if there is no such step.
 };
 
 /// Every allocation is aligned to at least this: the size of a long16.
 constexpr size_t kAllocationAlignment = 128;
 
-enum class Placement : uint8_t { Device, HostVisible };
+enum class Placement : uint8_t {
+  Device,
+  HostVisible,  ///< The host and kernels both use it, at one address.
+  Host,         ///< The host's copy of a buffer. Kernels can use it only on a device with `hostMemory`.
+};
 
 /// Memory that kernels can address. It must outlive the work that uses it.
 struct Allocation : Interface {
@@ -60,7 +67,10 @@ struct Allocation : Interface {
 };
 
 /// A kernel that is ready to launch.
-struct Entry : Interface {};
+struct Entry : Interface {
+  /// Nanoseconds that its launches have run since the last call, on a device where they outlast Stream::launch().
+  virtual uint64_t takeRunTime() const { return 0; }
+};
 
 /// An executable loaded on a device.
 struct Module : Interface {
@@ -116,6 +126,9 @@ struct Outcome {
   uint64_t end = 0;
 };
 
+/// What a device keeps of some work, to start it faster the next time. Thread-safe.
+struct Recording : Interface {};
+
 /// Runs its work in order, and is used by one thread at a time.
 ///
 /// A device made of the host's cores does the work inside the call, with the calling thread as one of its workers;
@@ -128,6 +141,8 @@ struct Stream : Interface {
   virtual void read(Strided<std::byte*> to, Strided<Address> from, Extent extent) = 0;
   /// Each row is a whole number of patterns.
   virtual void fill(Strided<Address> to, ByteView pattern, Extent extent) = 0;
+  /// Calls `submit`, which gives this stream much the same work each time that it comes with the same recording.
+  virtual void repeat(Recording* /*recording*/, const std::function<void()>& submit) { submit(); }
 
   /// Asks for times in the next Outcome: those of the work submitted between this call and notify().
   virtual void startTiming() = 0;
@@ -138,15 +153,21 @@ struct Stream : Interface {
 /// Thread-safe. Creating one starts no thread and commits no memory.
 struct Device : Interface {
   virtual const Capabilities& capabilities() const = 0;
+  /// Does whatever is slow about the device's first use. Called for each new context.
+  virtual void wake() {}
   /// The contents are undefined, and large sizes are committed only as they are touched.
   virtual std::unique_ptr<Allocation> allocate(size_t bytes, Placement placement) = 0;
   /// Lets kernels use the host's memory in place. Returns null if this device cannot do so for this range.
   virtual std::unique_ptr<Allocation> import(std::byte* host, size_t bytes) = 0;
   /// Whether code made for `target` runs here.
   virtual bool runs(const Target& target) const = 0;
+  /// On a device with a `finisher`: adds the machine code that load() needs to an executable, and its true figures.
+  virtual Binary finish(const Binary& executable) { return executable; }
   /// Throws CL_INVALID_BINARY if the image is malformed. Keeps no reference to `executable`.
   virtual std::unique_ptr<Module> load(const Binary& executable) = 0;
   virtual std::unique_ptr<Stream> openStream() = 0;
+  /// Null if the device has no use for one.
+  virtual std::unique_ptr<Recording> startRecording() { return nullptr; }
 };
 
 }  // namespace moorea::device
