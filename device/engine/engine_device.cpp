@@ -29,8 +29,9 @@ class MappedMemory : public device::Allocation {
 
   /// Whole pages, as on a card, so that a slight overrun stays in the allocation.
   static std::unique_ptr<MappedMemory> allocate(AddressSpace& space, size_t bytes) {
-    const auto owner = std::make_shared<device::HostMemory>(std::max(bytes, alignUp(bytes, kPageBytes)));
-    auto memory = create(space, {owner->data(), owner->size()}, owner);
+    const size_t guard = chosenObserver() == Observer::Check ? kGuardBytes : 0;
+    const auto owner = std::make_shared<device::HostMemory>(std::max(bytes, alignUp(bytes, kPageBytes) + 2 * guard));
+    auto memory = create(space, {owner->data() + guard, owner->size() - 2 * guard}, owner);
     require(memory != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE,
             "the application freed memory that a buffer still uses");
     return memory;
@@ -46,7 +47,7 @@ class MappedMemory : public device::Allocation {
 
 class EngineModule : public device::Module {
  public:
-  EngineModule(AddressSpace& space, const Binary& executable) {
+  EngineModule(AddressSpace& space, const Binary& executable) : info_(executable.info) {
     const ElfFile file(executable.image);
     require(file.header().e_machine == EM_AMDGPU, CL_INVALID_BINARY, "the binary holds no AMD GPU code");
     const size_t size = device::loadedSize(file);
@@ -61,10 +62,10 @@ class EngineModule : public device::Module {
     }
     std::unordered_map<std::string_view, u64> symbols;
     for (const ElfFile::Symbol& symbol : file.dynamicSymbols()) symbols.emplace(symbol.name, symbol.entry.st_value);
-    for (const KernelInfo& kernel : executable.info.kernels) {
+    for (const KernelInfo& kernel : info_.kernels) {
       require(symbols.contains(kernel.symbol), CL_INVALID_BINARY, "the binary has no descriptor for kernel ",
               kernel.name);
-      kernels_.emplace_back(kernel.name, symbols[kernel.symbol]);
+      kernels_.emplace_back().descriptor = symbols[kernel.symbol];
     }
   }
 
@@ -72,20 +73,19 @@ class EngineModule : public device::Module {
     LazyKernel& lazy = kernels_.at(index);
     if (const Kernel* ready = lazy.ready.load(std::memory_order_acquire)) return *ready;
     const std::lock_guard lock(mutex_);
-    if (!lazy.kernel) lazy.ready = &lazy.kernel.emplace(hostRows(), code_, lazy.descriptor, lazy.name);
+    if (!lazy.kernel)
+      lazy.ready = &lazy.kernel.emplace(hostRows(), code_, lazy.descriptor, info_, info_.kernels[index]);
     return *lazy.kernel;
   }
 
  private:
   struct LazyKernel {
-    LazyKernel(std::string name, u64 descriptor) : name(std::move(name)), descriptor(descriptor) {}
-
-    std::string name;
-    u64 descriptor;
+    u64 descriptor = 0;
     std::optional<Kernel> kernel;
     std::atomic<const Kernel*> ready{nullptr};
   };
 
+  ProgramInfo info_;
   std::unique_ptr<MappedMemory> memory_;
   Code code_;
   std::mutex mutex_;
@@ -123,6 +123,7 @@ class EngineStream : public device::HostStream {
   void run(const device::Entry& entry, const device::Grid& grid, ByteView kernarg) override {
     Launch launch(static_cast<const Kernel&>(entry), grid, kernarg, space_, arguments_);
     device::parallelFor(launch.threads(), 1, [&](u64, u64) { workers_.work(launch); });
+    if (launch.observer) launch.observer->launchEnded();
   }
 
   const AddressSpace& space_;
@@ -157,6 +158,7 @@ class EngineDevice : public device::Device {
 
   /// Only whole pages: a slight overrun of anything else would reach the application's other data.
   std::unique_ptr<device::Allocation> import(std::byte* host, size_t bytes) override {
+    if (chosenObserver() == Observer::Check) return nullptr;
     if (bytes == 0 || (reinterpret_cast<Address>(host) | bytes) % kPageBytes != 0) return nullptr;
     return MappedMemory::create(space_, {host, bytes}, nullptr);
   }

@@ -16,8 +16,14 @@ u64 nextSerial() {
 
 }  // namespace
 
-Kernel::Kernel(const RowTable& rows, const Code& code, u64 offset, std::string kernelName)
-    : rows(rows), name(std::move(kernelName)), serial(nextSerial()), descriptorAddress(code.addressOf(offset)) {
+Kernel::Kernel(const RowTable& rows, const Code& code, u64 offset, const ProgramInfo& programInfo,
+               const KernelInfo& info)
+    : rows(rows),
+      programInfo(programInfo),
+      info(info),
+      serial(nextSerial()),
+      descriptorAddress(code.addressOf(offset)) {
+  const std::string& name = info.name;
   require(fitsWithin(offset, sizeof descriptor, code.image.size()), CL_INVALID_BINARY, "the descriptor of kernel ",
           name, " is outside its code object");
   descriptor = loadAs<KernelDescriptor>(&code.image[offset]);
@@ -26,9 +32,9 @@ Kernel::Kernel(const RowTable& rows, const Code& code, u64 offset, std::string k
   require(descriptor.privateBytes <= kMostPrivateBytes, CL_INVALID_BINARY, "kernel ", name, " needs ",
           descriptor.privateBytes, " bytes of private memory, and a work-item can have ", kMostPrivateBytes);
   privateBytes = alignUp(descriptor.privateBytes + (descriptor.hasDynamicStack() ? kDynamicStackBytes : 0), 16);
-  program = translate(
-      rows, code,
-      {static_cast<CodeOffset>(entry), descriptor.mode(), descriptor.vectorRegisters(), descriptor.idDimensions()});
+  program = translate(rows, code,
+                      {static_cast<CodeOffset>(entry), descriptor.mode(), descriptor.vectorRegisters(),
+                       descriptor.idDimensions(), observer});
 }
 
 }  // namespace moorea::engine

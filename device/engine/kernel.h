@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+#include <set>
+
 #include "device/device.h"
 #include "device/engine/translate/program.h"
 
@@ -41,15 +44,21 @@ static_assert(sizeof(KernelDescriptor) == 64);
 
 struct Kernel : device::Entry {
   /// Throws CL_INVALID_BINARY if the descriptor at `offset` makes no sense.
-  Kernel(const RowTable& rows, const Code& code, u64 offset, std::string name);
+  Kernel(const RowTable& rows, const Code& code, u64 offset, const ProgramInfo& programInfo, const KernelInfo& info);
 
   const RowTable& rows;
-  std::string name;
+  const ProgramInfo& programInfo;
+  const KernelInfo& info;
+  Observer observer = chosenObserver();
+  u32 waveWidth = kLanes;
   u64 serial;  ///< No other kernel of this process has the same.
   Address descriptorAddress;
   KernelDescriptor descriptor{};
   u32 privateBytes = 0;  ///< Per work-item, with room for a stack of unknown depth.
   Program program;
+
+  mutable std::mutex findingsMutex;
+  mutable std::set<std::string> findings;  ///< What the checker has reported, in any launch.
 };
 
 }  // namespace moorea::engine

@@ -1,11 +1,12 @@
 // What observers have to say. They append it to the file that MOOREA_REPORT names, one JSON object on each line:
 //
+//   {"type": "checked", "kernel": "sum"}
 //   {"type": "finding", "kind": "data-race", "kernel": "sum", "message": "...", "memory": "local argument 'tile'",
 //    "sites": [{"file": "a.cl", "line": 7, "text": "...", "action": "read", "item": [3, 0, 0], "items": 32}, ...]}
 //   {"type": "profile", "kernel": "sum", "groups": 4, "lines": [{"file": "a.cl", "line": 7, "text": "...", ...}]}
 //
 // The members are those of the structs below, in snake case. A finding is written once for each kernel, kind and line;
-// a profile once for each launch.
+// a profile once for each launch; "checked" at a kernel's first launch.
 #pragma once
 
 #include <array>
@@ -60,6 +61,7 @@ struct Profile {
   std::vector<LineCounts> lines;
 };
 
+void reportChecked(std::string_view kernel);
 void report(const Finding& finding);
 void report(const Profile& profile);
 

@@ -49,6 +49,16 @@ void useMode(Wave& wave, const Op&) {
   FloatMode{wave.mode}.apply(Which);
 }
 
+void probe(Wave& wave, const Op& op) {
+  wave.set(scalarOffset(kObservedLanes), wave.get<u64>(op.lanes) & ~callObserver(wave, op));
+}
+
+/// A scalar load has no lanes to leave out, so it is passed over as a whole.
+MOOREA_HANDLER probeScalarLoad(Wave& wave, const Op* op) {
+  op += callObserver(wave, *op) != 0;
+  MOOREA_CONTINUE();
+}
+
 /// A field of a hardware register, as s_getreg and s_setreg name it.
 struct HardwareField {
   static constexpr u32 kMode = 1;
@@ -125,6 +135,8 @@ constexpr Row kRows[] = {
     control<stop<Wave::State::AtBarrier>>("s_barrier", kPauses),
     action<failLaunch>("fail", kLeaves),
     action<poll>("poll"),
+    action<probe>("probe"),
+    control<probeScalarLoad>("probe_scalar_load", 0),
     action<useMode<Precision::Single>>("use_single_mode"),
     action<useMode<Precision::HalfAndDouble>>("use_double_mode"),
     action<getRegister>("s_getreg_b32", 0, Type::B32),

@@ -15,6 +15,8 @@ class RowTable {
   /// Null if there is no such row.
   const Row* find(std::string_view name) const;
 
+  const std::unordered_map<std::string_view, const Row*>& all() const { return rows_; }
+
   /// Runs a wave until it stops.
   void resume(Wave& wave) const { resume_(wave); }
 

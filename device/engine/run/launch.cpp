@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/abi/kernel_abi.h"
+
 namespace moorea::engine {
 namespace {
 
@@ -46,13 +48,15 @@ Launch::Launch(const Kernel& kernel, const device::Grid& grid, ByteView kernarg,
     groups[d] = grid.groups(d);
     groupItems *= grid.groupSize[d];
     const bool overflows = __builtin_mul_overflow(groupCount_, groups[d], &groupCount_);
-    require(!overflows && groups[d] <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE, "kernel ", kernel.name,
+    require(!overflows && groups[d] <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE, "kernel ", kernel.info.name,
             " has more work-groups than hardware can number");
   }
-  require(groupItems <= kMostGroupItems, CL_INVALID_WORK_GROUP_SIZE, "a work-group of kernel ", kernel.name, " has ",
-          groupItems, " work-items, and hardware allows ", kMostGroupItems);
-  const u64 operationsPerGroup = divideUp(groupItems, kLanes) * kernel.program.ops.size();
-  if (kernel.program.mayLoop || groupCount_ > kOperationsWorthSharing / operationsPerGroup) {
+  require(groupItems <= kMostGroupItems, CL_INVALID_WORK_GROUP_SIZE, "a work-group of kernel ", kernel.info.name,
+          " has ", groupItems, " work-items, and hardware allows ", kMostGroupItems);
+  const u64 operationsPerGroup = divideUp(groupItems, kernel.waveWidth) * kernel.program.ops.size();
+  if (kernel.observer != Observer::None) {
+    observer = kernel.observer == Observer::Check ? makeChecker(*this) : makeProfiler(*this);
+  } else if (kernel.program.mayLoop || groupCount_ > kOperationsWorthSharing / operationsPerGroup) {
     threads_ = std::clamp<u64>(groupCount_, 1, device::usableCores());
   }
   writeArguments(kernarg, storage);
@@ -61,7 +65,7 @@ Launch::Launch(const Kernel& kernel, const device::Grid& grid, ByteView kernarg,
 
 void Launch::writeArguments(ByteView kernarg, device::HostMemory& storage) {
   // The compiler widens loads of arguments, so some bytes after them must be readable too.
-  constexpr size_t kOverread = 256;
+  constexpr size_t kOverread = sizeof(HiddenArguments);
   const size_t bytes = sizeof(Segment) + kernarg.size() + kOverread;
   if (storage.size() < bytes) storage = device::HostMemory(bytes);
   const auto begin = reinterpret_cast<Address>(storage.data());
@@ -80,6 +84,15 @@ void Launch::writeArguments(ByteView kernarg, device::HostMemory& storage) {
   storeAs(storage.data() + offsetof(Segment, queue),
           Queue{.localAperture = kLocalAperture, .privateAperture = kPrivateAperture});
   std::ranges::copy(kernarg, storage.data() + offsetof(Segment, kernarg));
+
+  // A stock code object's segment may end before the last of the hidden arguments.
+  if (const std::optional<u32> offset = kernel.info.hiddenOffset; offset && *offset <= kernarg.size()) {
+    std::byte* hidden = storage.data() + offsetof(Segment, kernarg) + *offset;
+    storeAs(hidden + offsetof(HiddenArguments, privateAperture), kPrivateAperture);
+    storeAs(hidden + offsetof(HiddenArguments, localAperture), kLocalAperture);
+    storeAs(hidden + offsetof(HiddenArguments, queue), begin + offsetof(Segment, queue));
+    globalOffset_ = loadAs<std::array<u64, 3>>(hidden + offsetof(HiddenArguments, globalOffset));
+  }
 }
 
 void Launch::setUserRegisters() {
@@ -97,6 +110,26 @@ void Launch::setUserRegisters() {
   give(KernelDescriptor::kDispatchId, u64{0});
   give(KernelDescriptor::kFlatScratch, u64{0});
   give(KernelDescriptor::kPrivateSize, kernel.privateBytes);
+}
+
+GroupPlace Launch::placeOf(u64 number) const {
+  GroupPlace place;
+  for (size_t d = 0; d < groups.size(); ++d) {
+    const u64 outer = number < groups[d] ? 0 : number / groups[d];
+    place.id[d] = number - outer * groups[d];
+    place.size[d] = std::min<u64>(grid.groupSize[d], grid.items[d] - u64{place.id[d]} * grid.groupSize[d]);
+    number = outer;
+  }
+  return place;
+}
+
+std::array<u64, 3> Launch::globalId(const GroupPlace& group, u32 item) const {
+  std::array<u64, 3> id = globalOffset_;
+  for (size_t d = 0; d < id.size(); ++d) {
+    id[d] += u64{group.id[d]} * grid.groupSize[d] + item % group.size[d];
+    item /= group.size[d];
+  }
+  return id;
 }
 
 // Long runs of groups keep memory access sequential, and shorter ones near the end keep the threads level.

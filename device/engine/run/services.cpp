@@ -14,13 +14,10 @@ constexpr i32 kBranchesPerPoll = 64;
 const Kernel& kernelOf(const Wave& wave) { return wave.worker->launch().kernel; }
 
 std::string describeItem(const Wave& wave, unsigned lane) {
-  const device::Grid& grid = wave.worker->launch().grid;
-  std::string text = concat("kernel ", kernelOf(wave).name, ", work-item (");
-  u32 rest = wave.firstItem + lane;
-  for (u32 d = 0; d < grid.dimensions; ++d) {
-    text += concat(d == 0 ? "" : ", ", u64{wave.group->id[d]} * grid.groupSize[d] + rest % wave.group->size[d]);
-    rest /= wave.group->size[d];
-  }
+  const Launch& launch = wave.worker->launch();
+  const std::array<u64, 3> id = launch.globalId(*wave.group, wave.firstItem + lane);
+  std::string text = concat("kernel ", launch.kernel.info.name, ", work-item (");
+  for (u32 d = 0; d < launch.grid.dimensions; ++d) text += concat(d == 0 ? "" : ", ", id[d]);
   return text + ")";
 }
 
@@ -140,6 +137,13 @@ const Op* jumpTarget(Wave& wave, Address address) {
   const auto found = program.jumpTargets.find(address);
   if (found == program.jumpTargets.end()) failAccess(wave, firstLane(wave), address, "is no place to jump to");
   return &program.ops[found->second];
+}
+
+u64 callObserver(Wave& wave, const Op& op) {
+  // The access itself runs on the lanes that come out of here.
+  Op observed = (&op)[1];
+  observed.lanes = op.lanes;
+  return wave.worker->launch().observer->observe(wave, kernelOf(wave).program.probes[op.immediate], observed);
 }
 
 void failAccess(Wave& wave, unsigned lane, Address address, const char* problem) {

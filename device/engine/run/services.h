@@ -25,6 +25,9 @@ void notePolling(Wave& wave);
 /// The operation for a code address that was computed at run time.
 const Op* jumpTarget(Wave& wave, Address address);
 
+/// Shows the launch's observer the probe `op` and the operation after it. Returns the lanes that must sit that one out.
+u64 callObserver(Wave& wave, const Op& op);
+
 /// These fail the launch.
 [[noreturn]] void failAccess(Wave& wave, unsigned lane, Address address, const char* problem);
 [[noreturn]] void failWithMessage(Wave& wave, u32 message);

@@ -14,11 +14,13 @@ namespace moorea::engine {
 constexpr unsigned kLanes = 64;
 constexpr u64 kAllLanes = ~u64{0};
 constexpr unsigned kMostGroupItems = 1024;
+constexpr unsigned kMostWaves = kMostGroupItems / 32;
 constexpr u32 kRowBytes = kLanes * sizeof(u32);
 
 /// Scalar registers have their operand codes as numbers. SCC and the translator's temporaries follow them.
 constexpr u16 kSccRegister = 128;
-constexpr u16 kFirstScalarTemporary = 130;
+constexpr u16 kObservedLanes = 130;  ///< Those that an observer lets the next access use.
+constexpr u16 kFirstScalarTemporary = 132;
 constexpr u16 kFirstShadow = 192;
 constexpr u16 kScalarRegisters = kFirstShadow + 256;
 
@@ -129,6 +131,10 @@ struct alignas(64) Wave {
   /// Of a Flat or Based address.
   [[gnu::always_inline]] Address scalarBase(const Op& op) {
     return inAperture(get<u32>(op.src[3]), get<u32>(op.src[1])) + op.immediate;
+  }
+
+  [[gnu::always_inline]] Address scalarLoadAddress(const Op& op) {
+    return (getPair(op.src[0]) + get<u32>(op.src[1]) + op.immediate) & ~Address{3};
   }
 
   /// Reads in halves, as code often writes them: a load that spans two recent stores stalls.

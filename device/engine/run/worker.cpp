@@ -4,6 +4,7 @@
 #include "device/engine/run/worker.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -16,7 +17,7 @@ constexpr i32 kBranchesPerTurn = 1 << 14;
 constexpr size_t kMostResidentGroups = 256;
 constexpr size_t kMostResidentPrivateBytes = size_t{1} << 30;
 /// A worker that has grown beyond these gives its memory back after the launch.
-constexpr size_t kSlotsKept = kMostGroupItems / kLanes;
+constexpr size_t kSlotsKept = kMostWaves;
 constexpr size_t kScratchBytesKept = size_t{1} << 20;
 /// Hardware hands out local memory in blocks of this size.
 constexpr u32 kLocalGranule = 512;
@@ -61,6 +62,7 @@ void Worker::runGroups() {
       const Turn turn = takeTurn(*resident_[i]);
       allWait &= turn == Turn::Waiting;
       if (turn == Turn::Finished) {
+        if (launch_->observer) launch_->observer->groupEnded(*resident_[i]);
         freeGroups_.push_back(resident_[i]);
         resident_.erase(resident_.begin() + i);
       } else {
@@ -79,20 +81,11 @@ bool Worker::admitGroup() {
   Group& group = *resident_.emplace_back(freeGroups_.back());
   freeGroups_.pop_back();
 
-  const device::Grid& grid = launch_->grid;
-  u64 rest = claimed_.begin++;
-  group.items = 1;
-  for (size_t d = 0; d < group.id.size(); ++d) {
-    const u64 count = launch_->groups[d];
-    const u64 outer = rest < count ? 0 : rest / count;
-    group.id[d] = rest - outer * count;
-    group.size[d] = std::min<u64>(grid.groupSize[d], grid.items[d] - u64{group.id[d]} * grid.groupSize[d]);
-    group.items *= group.size[d];
-    rest = outer;
-  }
-  group.waveCount = divideUp(group.items, kLanes);
+  static_cast<GroupPlace&>(group) = launch_->placeOf(claimed_.begin++);
+  group.items = group.size[0] * group.size[1] * group.size[2];
+  group.waveCount = (group.items + launch_->kernel.waveWidth - 1) >> std::countr_zero(launch_->kernel.waveWidth);
   group.wavesStarted = 0;
-  reserve(group.local, alignUp(grid.localBytes + 1, kLocalGranule));
+  reserve(group.local, alignUp(launch_->grid.localBytes + 1, kLocalGranule));
   return true;
 }
 
@@ -164,8 +157,8 @@ WaveSlot* Worker::startWave(const Group& group) {
     *next++ = u32{group.wavesStarted == 0} << 31 | group.wavesStarted << 6 | group.waveCount;
   *next = 0;  // The wave's offset into private memory.
 
-  wave.firstItem = group.wavesStarted * kLanes;
-  wave.set(scalarOffset(code::kExec), kAllLanes >> (kLanes - std::min(group.items - wave.firstItem, kLanes)));
+  wave.firstItem = group.wavesStarted * launch_->kernel.waveWidth;
+  wave.set(scalarOffset(code::kExec), group.lanesOf(group.wavesStarted, launch_->kernel.waveWidth));
   wave.resumeAt = launch_->kernel.program.ops.data();
   wave.budget = kBranchesPerTurn;
   wave.state = Wave::State::Running;
@@ -173,18 +166,20 @@ WaveSlot* Worker::startWave(const Group& group) {
   wave.mode = descriptor.mode().bits;
   const auto local = reinterpret_cast<Address>(group.local.data());
   wave.local = {local, local + alignUp(launch_->grid.localBytes, kLocalGranule)};
-  wave.localIds = localIds(group) + 3 * wave.firstItem;
+  wave.localIds = localIds(group) + 3 * kLanes * group.wavesStarted;
   wave.sites = sites_.data();
   wave.group = &group;
   return &slot;
 }
 
 const u32* Worker::localIds(const Group& group) {
-  if (tabulatedSize_ == group.size) return localIds_.data();
+  const u32 width = launch_->kernel.waveWidth;
+  if (tabulatedSize_ == group.size && tabulatedWidth_ == width) return localIds_.data();
   tabulatedSize_ = group.size;
+  tabulatedWidth_ = width;
   std::array<u32, 3> id{};
-  for (u32 item = 0; item < group.waveCount * kLanes; ++item) {
-    for (unsigned d = 0; d < id.size(); ++d) localIds_[(item / kLanes * 3 + d) * kLanes + item % kLanes] = id[d];
+  for (u32 item = 0; item < group.waveCount * width; ++item) {
+    for (unsigned d = 0; d < id.size(); ++d) localIds_[(item / width * 3 + d) * kLanes + item % width] = id[d];
     for (unsigned d = 0; d < id.size() && ++id[d] == group.size[d]; ++d) id[d] = 0;
   }
   return localIds_.data();

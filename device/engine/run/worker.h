@@ -15,14 +15,17 @@ struct WaveSlot {
   Wave& wave() const { return *reinterpret_cast<Wave*>(state.data()); }
 };
 
-struct Group {
-  std::array<u32, 3> id{};
-  std::array<u32, 3> size{};  ///< Less than the grid's group size in a partial group.
+struct Group : GroupPlace {
   u32 items = 0;
   u32 waveCount = 0;
   u32 wavesStarted = 0;
-  std::array<WaveSlot*, kMostGroupItems / kLanes> waves{};  ///< Null once finished.
+  std::array<WaveSlot*, kMostWaves> waves{};  ///< Null once finished.
   device::HostMemory local;
+
+  /// The lanes of a wave that have a work-item.
+  u64 lanesOf(u32 wave, u32 waveWidth) const {
+    return kAllLanes >> (kLanes - std::min(items - wave * waveWidth, waveWidth));
+  }
 };
 
 /// Runs work-groups on one thread, and keeps its memory from launch to launch.
@@ -58,7 +61,8 @@ class Worker {
   std::vector<AddressSpace::Mapping> mappings_;  ///< Those that this launch has touched, in order of address.
 
   std::array<u32, 3> tabulatedSize_{};
-  alignas(64) std::array<u32, 3 * kMostGroupItems> localIds_{};
+  u32 tabulatedWidth_ = 0;
+  alignas(64) std::array<u32, 3 * kMostWaves * kLanes> localIds_{};
 };
 
 }  // namespace moorea::engine

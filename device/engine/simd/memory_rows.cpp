@@ -285,7 +285,7 @@ consteval Row store(std::string_view name) {
 template <unsigned Count>
 MOOREA_HANDLER loadScalars(Wave& wave, const Op* op) {
   constexpr unsigned kBytes = Count * sizeof(u32);
-  const Address address = (wave.getPair(op->src[0]) + wave.get<u32>(op->src[1]) + op->immediate) & ~Address{3};
+  const Address address = wave.scalarLoadAddress(*op);
   if (wave.sites[op->access.site].region.holds(address, kBytes)) [[likely]] {
     __builtin_memcpy(wave.at(op->dst), pointerTo(address), kBytes);
   } else {

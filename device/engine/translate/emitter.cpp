@@ -14,7 +14,7 @@ constexpr unsigned kBroadcastRows = 8;
 
 class Emitter {
  public:
-  Emitter(const RowTable& rows, Program& program) : move_(*rows.find("v_mov_b32")), program_(program) {}
+  Emitter(const RowTable& rows, Program& program) : rows_(rows), program_(program) {}
 
   void emit(const Code& code, const std::vector<Block>& blocks) {
     layOutRegisters(blocks);
@@ -73,6 +73,11 @@ class Emitter {
           .immediate = step.immediate,
           .access = step.access};
     for (unsigned i = 0; i < step.src.size(); ++i) op.src[i] = offsetOf(step.src[i]);
+    if (step.probe) {
+      addProbe(*step.probe, op.lanes);
+      if (step.is("probe")) return;
+      op.lanes = scalarOffset(kObservedLanes);
+    }
     unsigned version = scalars;
     if (step.row->has(kAccessesMemory)) {
       if (step.lanes) version = static_cast<unsigned>(step.access.addressing);
@@ -86,10 +91,17 @@ class Emitter {
     program_.ops.push_back(op);
   }
 
+  void addProbe(const Probe& probe, u32 lanes) {
+    const Row& row = *rows_.find(probe.event == Probe::Event::ScalarRead ? "probe_scalar_load" : "probe");
+    program_.ops.push_back(
+        {.run = row.handlers[0], .lanes = lanes, .immediate = static_cast<i32>(program_.probes.size())});
+    program_.probes.push_back(probe);
+  }
+
   Operand broadcast(Operand scalar, unsigned firstRow) {
     const Operand copy = Operand::vector(firstRow, scalar.words);
     for (unsigned i = 0; i < scalar.words; ++i) {
-      Step step = makeStep(move_, copy.part(i), {scalar.part(i)});
+      Step step = makeStep(*rows_.find("v_mov_b32"), copy.part(i), {scalar.part(i)});
       step.masked = false;
       add(step);
     }
@@ -122,7 +134,7 @@ class Emitter {
     return entry->second;
   }
 
-  const Row& move_;
+  const RowTable& rows_;
   Program& program_;
   unsigned firstBroadcast_ = 0;
   unsigned sites_ = 0;

@@ -1,6 +1,7 @@
 #include "device/engine/translate/program.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "device/abi/text.h"
 #include "device/engine/translate/builder.h"
@@ -23,6 +24,42 @@ Step branchTo(const RowTable& rows, CodeOffset target) {
   return step;
 }
 
+class ProbePlacer {
+ public:
+  ProbePlacer(const RowTable& rows, Observer observer) : row_(*rows.find("probe")), observer_(observer) {}
+
+  /// The instruction's steps are those from `first` on.
+  void add(const Instruction& instruction, CodeOffset offset, std::vector<Step>& steps, size_t first) {
+    if (observer_ == Observer::None) return;
+    if (instruction.mnemonic == "s_setprio") missingFences_ = instruction.immediate;
+    for (Step& step : std::span(steps).subspan(first)) {
+      if (const std::optional<Probe::Event> event = eventOf(step)) step.probe = {*event, missingFences_, offset};
+      if (step.is("s_barrier")) missingFences_ = 0;
+    }
+    const auto before = [&](Probe::Event event) {
+      steps.insert(steps.begin() + first, makeStep(row_))->probe = {event, 0, offset};
+    };
+    if (observer_ == Observer::Profile) {
+      before(instruction.mnemonic.starts_with("s_") ? Probe::Event::ScalarInstruction
+                                                    : Probe::Event::VectorInstruction);
+    } else if (instruction.mnemonic == "s_ttracedata") {
+      before(Probe::Event::FailedGuard);
+    }
+  }
+
+ private:
+  static std::optional<Probe::Event> eventOf(const Step& step) {
+    if (step.is("s_barrier")) return Probe::Event::Barrier;
+    if (!step.row->has(kAccessesMemory)) return std::nullopt;
+    if (!step.lanes) return Probe::Event::ScalarRead;
+    return !step.src[2] ? Probe::Event::Read : step.dst ? Probe::Event::Atomic : Probe::Event::Write;
+  }
+
+  const Row& row_;
+  Observer observer_;
+  u8 missingFences_ = 0;
+};
+
 Block prologue(const RowTable& rows, const Start& start) {
   Block block{.start = ~CodeOffset{0}};
   for (u32 dimension = 0; dimension < start.idDimensions; ++dimension) {
@@ -35,6 +72,7 @@ Block prologue(const RowTable& rows, const Start& start) {
 std::vector<Block> expandBlocks(const RowTable& rows, const Code& code, const Start& start, Program& program) {
   const std::map<CodeOffset, bool> starts = findBlocks(code, start.entry);
   Builder builder(rows, code, start.mode);
+  ProbePlacer probes(rows, start.observer);
   std::vector<Block> blocks{prologue(rows, start)};
   for (const auto [first, isJumpTarget] : starts) {
     std::vector<Step>& steps = blocks.emplace_back(Block{first, isJumpTarget}).steps;
@@ -45,7 +83,9 @@ std::vector<Block> expandBlocks(const RowTable& rows, const Code& code, const St
       }
       const Instruction instruction = code.instructionAt(offset);
       try {
+        const size_t firstStep = steps.size();
         builder.expand(instruction, offset, steps);
+        probes.add(instruction, offset, steps, firstStep);
       } catch (const Unsupported&) {
         steps.emplace_back(makeStep(*rows.find("fail"))).immediate = program.failures.size();
         program.failures.push_back(describeFailure(code, offset, instruction));
@@ -104,7 +144,7 @@ Program translate(const RowTable& rows, const Code& code, const Start& start) {
   Program program;
   std::vector<Block> blocks = expandBlocks(rows, code, start, program);
   program.switchesFloatMode = setsFloatMode(blocks);
-  optimize(rows, blocks, start.mode.isDefault() && !program.switchesFloatMode);
+  if (start.observer == Observer::None) optimize(rows, blocks, start.mode.isDefault() && !program.switchesFloatMode);
   followFloatMode(rows, start.mode, program.switchesFloatMode, blocks);
   program.vectorRegisters = start.vectorRegisters;
   emit(rows, code, blocks, program);

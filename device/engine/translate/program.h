@@ -3,6 +3,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "device/abi/observer.h"
 #include "device/engine/rows/row_table.h"
 #include "device/engine/run/float_mode.h"
 #include "device/engine/translate/discovery.h"
@@ -18,6 +19,7 @@ struct Program {
   unsigned accessSites = 0;
   std::unordered_map<Address, u32> jumpTargets;
   std::vector<std::string> failures;  ///< What each operation that fails the launch has to say.
+  std::vector<Probe> probes;
   bool switchesFloatMode = false;
   bool mayLoop = false;
 
@@ -30,6 +32,7 @@ struct Start {
   FloatMode mode{};
   u32 vectorRegisters = 0;
   u32 idDimensions = 1;  ///< How many of v0 to v2 hold the work-item's id.
+  Observer observer = Observer::None;
 };
 
 /// An instruction that cannot be run becomes an operation that fails the launch and names it.

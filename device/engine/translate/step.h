@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/engine/isa/instruction.h"
+#include "device/engine/observe/probe.h"
 #include "device/engine/rows/row.h"
 
 namespace moorea::engine {
@@ -66,7 +67,8 @@ struct Step {
   Access access;
   BranchOn branchOn = BranchOn::Never;
   CodeOffset target = 0;
-  bool isGlobal = false;  ///< Its flat address is in no aperture.
+  std::optional<Probe> probe;  ///< Comes just before the step.
+  bool isGlobal = false;       ///< Its flat address is in no aperture.
   bool flagIsDead = false;
   bool masked = true;  ///< Inactive lanes must keep their values.
 
