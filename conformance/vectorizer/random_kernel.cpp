@@ -39,6 +39,10 @@ kernel void k(global const uint* in, global uint* out, global uint* totals, loca
   Mixed mixed[2] = {{1, 2, 3, 4}, {v1, 6, 7, 8}};
 )";
 
+constexpr const char* kLocalAtomics =
+    "trade(passed, me, 0, 0); barrier(CLK_LOCAL_MEM_FENCE); atomic_add(&passed[$A % size], $A); "
+    "barrier(CLK_LOCAL_MEM_FENCE); $V += passed[me];";
+
 class Generator {
  public:
   explicit Generator(uint64_t seed) : random_(seed) {}
@@ -261,12 +265,11 @@ class Generator {
   }
 
   Text barrier() {
-    return fill(oneOf({"$V = trade(declared, me, $A % size, $A);", "$V += trade(passed, me, size - 1 - me, $A);",
-                       "$V ^= trade(passed, me, $U % size, $A);",
-                       "$V += trade(declared, me, min(me + 1, size - 1), $P);", "barrier(CLK_GLOBAL_MEM_FENCE);",
-                       "trade(passed, me, 0, 0); barrier(CLK_LOCAL_MEM_FENCE); atomic_add(&passed[$A % size], $A); "
-                       "barrier(CLK_LOCAL_MEM_FENCE); $V += passed[me];"}),
-                1);
+    return fill(
+        oneOf({"$V = trade(declared, me, $A % size, $A);", "$V += trade(passed, me, size - 1 - me, $A);",
+               "$V ^= trade(passed, me, $U % size, $A);", "$V += trade(declared, me, min(me + 1, size - 1), $P);",
+               "barrier(CLK_GLOBAL_MEM_FENCE);", kLocalAtomics}),
+        1);
   }
 
   Text compound(Place place) {

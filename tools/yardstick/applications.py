@@ -38,7 +38,13 @@ for n in 256, 1024:
 """
 
 SMOOTHING = ":".join(["1 2 1 2 4 2 1 2 1"] * 4 + ["1/16"] * 3)
-FILTERS = ["transpose_opencl=clock", "avgblur_opencl=3", f"convolution_opencl={SMOOTHING}", "dilation_opencl", "unsharp_opencl"]
+FILTERS = [
+    "transpose_opencl=clock",
+    "avgblur_opencl=3",
+    f"convolution_opencl={SMOOTHING}",
+    "dilation_opencl",
+    "unsharp_opencl",
+]
 
 
 def clpeak(run: Run) -> Rates:
@@ -54,7 +60,9 @@ def clpeak(run: Run) -> Rates:
 
 
 def hashcat(run: Run) -> Rates:
-    output = run(["hashcat", "--backend-ignore-cuda", "--hwmon-disable", "-D", "1", "-b", "-m", "0", "--machine-readable"])
+    output = run(
+        ["hashcat", "--backend-ignore-cuda", "--hwmon-disable", "-D", "1", "-b", "-m", "0", "--machine-readable"]
+    )
     return {"hashcat MD5 (MH/s)": float(re.findall(r"^\d+:0:.*:(\d+)$", output, re.MULTILINE)[0]) / 1e6}
 
 
@@ -67,9 +75,28 @@ def ffmpeg(run: Run) -> Rates:
     frames = 60
     rates = {}
     for name in FILTERS:
-        output = run(["ffmpeg", "-nostdin", "-benchmark", "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl",
-                      "-f", "lavfi", "-i", "testsrc=s=1280x720", "-frames:v", str(frames), "-vf",
-                      f"format=yuv420p,loop=-1:1,hwupload,{name},hwdownload,format=yuv420p", "-f", "null", "-"])
+        output = run(
+            [
+                "ffmpeg",
+                "-nostdin",
+                "-benchmark",
+                "-init_hw_device",
+                "opencl=cl:0.0",
+                "-filter_hw_device",
+                "cl",
+                "-f",
+                "lavfi",
+                "-i",
+                "testsrc=s=1280x720",
+                "-frames:v",
+                str(frames),
+                "-vf",
+                f"format=yuv420p,loop=-1:1,hwupload,{name},hwdownload,format=yuv420p",
+                "-f",
+                "null",
+                "-",
+            ]
+        )
         rates[f"ffmpeg {name.partition('_')[0]} (frames/s)"] = frames / float(re.findall(r"rtime=([\d.]+)s", output)[0])
     return rates
 
@@ -103,7 +130,9 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=APPLICATIONS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        subject, *peers = (measure(driver, options.only or list(APPLICATIONS), Path(home)) for driver in options.drivers)
+        subject, *peers = (
+            measure(driver, options.only or list(APPLICATIONS), Path(home)) for driver in options.drivers
+        )
 
     print(f"{'':32}", *(f"{driver.partition('=')[0]:>10}" for driver in options.drivers), f"{'ratio':>8}")
     for row, own in subject.items():

@@ -71,7 +71,8 @@ bool canRecompute(const Value* value, unsigned& steps) {
       isa<BinaryOperator, CastInst, CmpInst, GetElementPtrInst, InsertElementInst, ShuffleVectorInst>(instruction) &&
       !instruction->isIntDivRem() && instruction->getOpcode() != Instruction::FDiv;
   if (!isCheap && !instruction->hasMetadata(LLVMContext::MD_invariant_load)) return false;
-  return ++steps <= kMostRecomputedSteps &&
+  ++steps;
+  return steps <= kMostRecomputedSteps &&
          all_of(instruction->operand_values(), [&](const Value* operand) { return canRecompute(operand, steps); });
 }
 
