@@ -13,8 +13,10 @@ struct BuildOptions {
   bool relaxedMath = false;       ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations
   bool correctlyRounded = false;  ///< -cl-fp32-correctly-rounded-divide-sqrt
   bool remarks = false;           ///< -moorea-remarks: say in the log what the optimiser could not do, and why.
+  bool uniformGroups = false;     ///< -cl-uniform-work-group-size
+  bool cxx = false;               ///< C++ for OpenCL, based on `languageVersion` of OpenCL C.
   bool createLibrary = false;
-  bool guardAccesses = false;  ///< For the software GPU's checkers.
+  bool guardAccesses = false;               ///< For the software GPU's checkers.
   unsigned languageVersion = 120;           ///< As __OPENCL_C_VERSION__ gives it.
   std::vector<std::string> clangArguments;  ///< Macros, include folders, warnings and floating-point liberties.
 };

@@ -32,6 +32,12 @@ struct Specialization {
   bool operator==(const Specialization&) const = default;
 };
 
+/// A constant of a SPIR-V module that the application may set before a build. A boolean is one byte.
+struct SpecializationConstant {
+  uint32_t id = 0;
+  Bytes value;
+};
+
 struct CompileRequest {
   enum class Action : uint8_t {
     Build,       ///< `source` to an executable.
@@ -40,12 +46,15 @@ struct CompileRequest {
     Adopt,       ///< Describes `binaries[0]`, a code object from another toolchain.
     Specialize,  ///< The executable `binaries[0]` to one that holds only `specialization`'s kernel.
     Inspect,     ///< Describes `binaries[0]`, an executable from any toolchain and for any target.
+    Examine,     ///< Validates the SPIR-V in `source`, and lists its constants.
   };
 
   Action action = Action::Build;
   Target target;
   std::string options;  ///< As the application gave them.
   std::string source;
+  bool sourceIsSpirv = false;
+  std::vector<SpecializationConstant> constants;  ///< Those that the application has set.
   std::string sourcePath;  ///< Of `source`, if it is a file's text: for messages, and for headers beside it.
   std::vector<NamedSource> headers;
   std::vector<Bytes> binaries;
@@ -61,6 +70,7 @@ struct CompileRequest {
       case Action::Link: return CL_LINK_PROGRAM_FAILURE;
       case Action::Adopt:
       case Action::Inspect: return CL_INVALID_BINARY;
+      case Action::Examine: return CL_INVALID_VALUE;
       default: return CL_BUILD_PROGRAM_FAILURE;
     }
   }
@@ -89,6 +99,7 @@ struct CompileReply {
   Binary binary;
   Listings listings;  ///< If the request wants them.
   std::optional<Inspection> inspection;
+  std::vector<SpecializationConstant> constants;  ///< Of an examined module, with their default values.
   std::vector<PathProbe> probes;
   bool repeatable = true;  ///< False if the source asked for the date or time.
 };

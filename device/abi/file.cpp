@@ -1,9 +1,12 @@
 #include "device/abi/file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <cerrno>
+
+#include "device/abi/error.h"
 
 namespace moorea {
 
@@ -33,5 +36,12 @@ std::optional<Bytes> readRegularFile(const std::string& path, size_t limit) {
   if (std::cmp_greater(status.st_size, limit)) return std::nullopt;
   return readExactly(file, status.st_size);
 }
+
+MemoryFile::MemoryFile(ByteView content)
+    : file_(memfd_create("moorea", 0)), path_(concat("/proc/self/fd/", file_.number())) {
+  require(file_ && writeAll(file_, content), CL_OUT_OF_HOST_MEMORY, "there is no memory for a temporary file");
+}
+
+Bytes MemoryFile::content() const { return readRegularFile(path_, SIZE_MAX).value_or(Bytes()); }
 
 }  // namespace moorea

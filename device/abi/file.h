@@ -38,4 +38,20 @@ bool writeAll(const Descriptor& file, ByteView bytes);
 /// The content of a regular file of at most `limit` bytes.
 std::optional<Bytes> readRegularFile(const std::string& path, size_t limit);
 
+/// A file that is only in memory, for tools that take nothing but paths. It needs no temporary folder and leaves
+/// nothing behind. Child processes can open it too.
+class MemoryFile {
+ public:
+  /// Throws if there is no memory for it.
+  explicit MemoryFile(ByteView content = {});
+
+  const Descriptor& descriptor() const { return file_; }
+  const std::string& path() const { return path_; }
+  Bytes content() const;
+
+ private:
+  Descriptor file_;
+  std::string path_;
+};
+
 }  // namespace moorea

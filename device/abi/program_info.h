@@ -110,12 +110,13 @@ struct ProgramInfo {
   Target target;
   std::vector<KernelInfo> kernels;
   std::vector<PrintfFormat> printfFormats;
+  uint64_t globalVariableBytes = 0;  ///< Of the program-scope variables, which all kernels share and keep.
   /// LLVM bitcode: the whole content of an object or library, and what a CPU executable is specialised from.
   /// For R600, the machine code.
   Bytes intermediate;
 
   std::vector<SourceFile> sourceFiles;
-  std::vector<LineEntry> lines;  ///< By address. Only in AMD code built with -g or for an observer.
+  std::vector<LineEntry> lines;                   ///< By address. Only in AMD code built with -g or for an observer.
   std::vector<GuardedVariable> guardedVariables;  ///< Only in AMD code built for the checkers.
 
   bool operator==(const ProgramInfo&) const = default;

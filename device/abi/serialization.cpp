@@ -44,12 +44,14 @@ MOOREA_FIELDS(PrintfFormat, text, argumentSizes)
 MOOREA_FIELDS(SourceFile, name, text)
 MOOREA_FIELDS(LineEntry, address, file, line)
 MOOREA_FIELDS(GuardedVariable, name, bytes, space)
-MOOREA_FIELDS(ProgramInfo, type, target, kernels, printfFormats, sourceFiles, lines, guardedVariables)
+MOOREA_FIELDS(ProgramInfo, type, target, kernels, printfFormats, globalVariableBytes, sourceFiles, lines,
+              guardedVariables)
 
 MOOREA_FIELDS(NamedSource, name, text)
 MOOREA_FIELDS(Specialization, kernel, groupSize, arguments, zeroGlobalOffset, distinctBuffers, large)
-MOOREA_FIELDS(CompileRequest, action, target, options, sourcePath, headers, binaries, specialization, wantsListings,
-              wantsInspection, observer)
+MOOREA_FIELDS(SpecializationConstant, id, value)
+MOOREA_FIELDS(CompileRequest, action, target, options, sourceIsSpirv, constants, sourcePath, headers, binaries,
+              specialization, wantsListings, wantsInspection, observer)
 MOOREA_FIELDS(Listings, unoptimized, optimized, assembly)
 MOOREA_FIELDS(PathProbe, path, finding, digest)
 MOOREA_FIELDS(FieldLayout, name, declaredType, elementType, record, extents, offset, size, typeAlignment)
@@ -59,7 +61,7 @@ MOOREA_FIELDS(Occupancy::AtGroupSize, groupSize, waves)
 MOOREA_FIELDS(Occupancy, waves, mostWaves, limit, byGroupSize, bestGroupSize)
 MOOREA_FIELDS(KernelInspection, codeBytes, localVariables, privateVariables, occupancy, records)
 MOOREA_FIELDS(Inspection, kernels, records)
-MOOREA_FIELDS(CompileReply, status, log, listings, inspection, probes, repeatable)
+MOOREA_FIELDS(CompileReply, status, log, listings, inspection, constants, probes, repeatable)
 
 namespace {
 

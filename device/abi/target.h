@@ -7,9 +7,9 @@
 namespace moorea {
 
 /// Stored program binaries depend on the values. R600 is only compiled for: no device runs it.
-enum class Architecture : uint8_t { Amdgcn, Cpu, R600 };
+enum class Architecture : uint8_t { Amdgcn, Cpu, R600, Nvptx };
 
-/// Bytes of local memory that one work-group may use, static and dynamic together.
+/// Bytes of local memory that one work-group may use, static and dynamic together. An NVIDIA card has its own limit.
 constexpr uint32_t kLocalMemoryLimit = 32768;
 
 /// What machine code is made for, in LLVM's words.

@@ -49,6 +49,7 @@ class Build {
       case CompileRequest::Action::Adopt: return adopt();
       case CompileRequest::Action::Specialize: return specialize();
       case CompileRequest::Action::Inspect: return inspect();
+      case CompileRequest::Action::Examine: break;
     }
     fail(CL_BUILD_PROGRAM_FAILURE, "the compiler does not know the request");
   }
