@@ -20,6 +20,9 @@ using Limits = std::numeric_limits<Real>;
 template <class Real>
 std::vector<Real> specialValues() {
   std::vector<Real> values{0, 0.25, 0.5, 1, 1.5, 2, 2.5, 3, 10, 27, 35, 88.5, 100.5, 171.5, 709.5, 745, 0x1p23, 0x1p52};
+  // These are unusually close to multiples of pi / 2.
+  values.insert(values.end(), {0x1.f9cbe2p7, 0x1.47d0fep34, 0x1.206ap49, 0x1.f37c8ap95});
+  if constexpr (sizeof(Real) == 8) values.push_back(0x1.6ac5b262ca1ffp849);
   values.insert(values.end(), {Limits<Real>::denorm_min(), Limits<Real>::min(), Limits<Real>::max()});
   for (const Real value : std::vector(values))
     values.insert(values.end(), {std::nextafter(value, Real{0}), std::nextafter(value, Limits<Real>::infinity())});

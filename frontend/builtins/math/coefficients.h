@@ -11,12 +11,12 @@ static constant ulong kTurnsPerRadian[] = {
     0xd3d18fd9a797fa8b, 0x5d49eeb1faf97c5e, 0xcf41ce7de294a4ba, 0x9afed7ec47e35742, 0x1580cc11bf1edaea};
 
 #if BITS == 32
-static constant float kLn2[] = {6.93115234e-01f, 3.19462015e-05f};
-static constant float kLog10Of2[] = {3.00994873e-01f, 3.51226008e-05f};
-static constant float kLog2E[] = {1.44270003e+00f, -4.98752979e-06f};
-static constant float kTwoPi[] = {6.28318977e+00f, -4.46637978e-06f};
-static constant float kPi[] = {3.14159012e+00f, 2.53518010e-06f, 1.48870998e-12f};
-static constant double kPiInShortPieces[] = {3.1415926497429609e+00, 3.8468323085920399e-09};
+static constant float kLn2[] = {6.93145752e-01f, 1.42860677e-06f};
+static constant float kLog10Of2[] = {3.01025391e-01f, 4.60503907e-06f};
+static constant float kLog2E[] = {1.44269502e+00f, 1.92596303e-08f};
+static constant float kTwoPi[] = {6.28318548e+00f, -1.74845553e-07f};
+static constant float kPi[] = {3.14159274e+00f, -8.74227766e-08f, -3.43024902e-15f};
+static constant double kPiInShortPieces[] = {3.1415926534682512e+00, 1.2154201013012384e-10};
 // (exp(r) - 1) / r; relative error 2^-23.4
 static constant float kExp[] = {9.99999702e-01f, 4.99991417e-01f, 1.66676462e-01f, 4.18989547e-02f, 8.29009525e-03f};
 // (exp2(r) - 1) / r; relative error 2^-23.3
@@ -72,14 +72,14 @@ static constant float kLgamma[] = {2.08629155e+00f, 1.58227663e+01f, 1.76663017e
 static constant float kLgammaDenominator[] = {1.00000000e+00f, 1.58356571e+01f, 3.41752548e+01f, 1.49988775e+01f,
                                               1.15929687e+00f};
 #else
-static constant double kLn2[] = {6.9314718056011770e-01, -1.7239444525614799e-13};
-static constant double kLog10Of2[] = {3.0102999565997379e-01, 4.0074027148076098e-12};
-static constant double kLog2E[] = {1.4426950408889601e+00, 3.3510243476164001e-15};
-static constant double kTwoThirdsLog2E[] = {9.6179669392597600e-01, -3.9351159320193698e-16};
-static constant double kTwoPi[] = {6.2831853071795898e+00, -3.3077843189710298e-15};
-static constant double kPi[] = {3.1415926535897900e+00, 3.2310891488651699e-15, 3.7194426267019297e-30};
-static constant double kPiInShortPieces[] = {3.1415926497429609e+00, 3.8468323092927248e-09, -7.0068687999680878e-19,
-                                             3.7882280305929299e-28};
+static constant double kLn2[] = {6.9314718056011770e-01, -1.7239444525614835e-13};
+static constant double kLog10Of2[] = {3.0102999566406652e-01, -8.5323443170571066e-14};
+static constant double kLog2E[] = {1.4426950408889634e+00, 2.0355273740931033e-17};
+static constant double kTwoThirdsLog2E[] = {9.6179669392597555e-01, 5.0577616648125907e-17};
+static constant double kTwoPi[] = {6.2831853071795862e+00, 2.4492935982947064e-16};
+static constant double kPi[] = {3.1415926535897931e+00, 1.2246467991473532e-16, -2.9947698097183397e-33};
+static constant double kPiInShortPieces[] = {3.1415926534682512e+00, 1.2154201012607932e-10, 4.0445324974223329e-21,
+                                             1.6956855320737799e-31};
 // (exp(r) - 1) / r; relative error 2^-57.8
 static constant double kExp[] = {1.0000000000000000e+00, 5.0000000000000122e-01, 1.6666666666666483e-01,
                                  4.1666666666519032e-02, 8.3333333334515945e-03, 1.3888888946238995e-03,

@@ -125,8 +125,9 @@ SPLITS = [
 
 
 def rounded(value: Any, bits: int) -> float:
+    exact = mp.mpf(str(value))
     with mp.workprec(bits):
-        return float(+mp.mpf(str(value)))
+        return float(+exact)
 
 
 def dot(a: list[Decimal], b: list[Decimal]) -> Decimal:
