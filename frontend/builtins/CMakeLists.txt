@@ -3,24 +3,28 @@ set(flavours amdgcn r600 portable)
 set(flags_amdgcn --target=amdgcn-amd-amdhsa -Xclang -mcode-object-version=none)
 set(flags_r600 --target=r600--)
 set(flags_portable --target=nvptx64--)
-set(lacking_r600 "double|math_half|_half.bc|image|printf|atomic_u?long")
+set(lacking_r600 "double|group_|generic|math_half|_half.bc|image|printf|atomic_u?long")
 # The library's accuracy rests on the exact operations written, and it is inlined under either denormal mode.
 set(flags
-    -x cl -cl-std=CL3.0 -nogpulib -Xclang -cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue
-    -Xclang -fno-convergent-functions -O1 -ffp-contract=off -fdenormal-fp-math=dynamic -fwrapv -fno-strict-aliasing
-    -fno-builtin -fno-ident -Wall -Wimplicit-float-conversion -Wno-implicit-int-float-conversion $<$<BOOL:${MOOREA_WERROR}>:-Werror>
+    -x cl -cl-std=CL3.0 -nogpulib -Xclang -cl-ext=+all,-__opencl_c_pipes,-__opencl_c_device_enqueue
+    -O1 -ffp-contract=off -fdenormal-fp-math=dynamic -fwrapv -fno-strict-aliasing
+    -D__opencl_c_named_address_space_builtins -fno-builtin -fno-ident -Wall -Wimplicit-float-conversion -Wno-implicit-int-float-conversion $<$<BOOL:${MOOREA_WERROR}>:-Werror>
     -I${PROJECT_SOURCE_DIR})
 
-# add_builtins(SOURCES name... [TYPES type...] [INEXACT] [BRANCHING]): archive members, one for each source and type.
+# add_builtins(SOURCES name... [TYPES type...] [INEXACT] [BRANCHING] [CONVERGENT]): archive members, one for each source and type.
 # Division and square roots are correctly rounded, except in INEXACT sources.
 # Conditions become selects, except in BRANCHING sources and where they are marked as rare.
+# Work-items may depend on each other only in CONVERGENT sources.
 function(add_builtins)
-  cmake_parse_arguments(PARSE_ARGV 0 the "INEXACT;BRANCHING" "" "SOURCES;TYPES")
+  cmake_parse_arguments(PARSE_ARGV 0 the "INEXACT;BRANCHING;CONVERGENT" "" "SOURCES;TYPES")
   if(NOT the_TYPES)
     set(the_TYPES void)
   endif()
   if(NOT the_INEXACT)
     list(APPEND flags -cl-fp32-correctly-rounded-divide-sqrt)
+  endif()
+  if(NOT the_CONVERGENT)
+    list(APPEND flags -Xclang -fno-convergent-functions)
   endif()
   if(NOT the_BRANCHING)
     list(APPEND flags -mllvm -two-entry-phi-node-folding-threshold=24 -mllvm -phi-node-folding-threshold=24 -mllvm
@@ -52,6 +56,9 @@ set(reals float double)
 
 # Callers come before what they call, since members are linked in this order and each is then opened only once.
 add_builtins(SOURCES image/half image/read image/write image/query BRANCHING)
+add_builtins(SOURCES group/work_group TYPES int uint long ulong half ${reals} BRANCHING CONVERGENT)
+add_builtins(SOURCES group/sub_group TYPES ${integers} half ${reals} BRANCHING CONVERGENT)
+add_builtins(SOURCES group/lanes CONVERGENT)
 add_builtins(SOURCES amd_media integer_dot math/half)
 add_builtins(SOURCES math/special math/geometry math/power math/trigonometry TYPES ${reals})
 add_builtins(SOURCES math/native TYPES float INEXACT)
@@ -61,7 +68,9 @@ add_builtins(SOURCES math/square_root TYPES ${reals} INEXACT)
 add_builtins(SOURCES atomic TYPES int uint long ulong ${reals})
 add_builtins(SOURCES integer TYPES ${integers})
 add_builtins(SOURCES conversion relational memory TYPES ${integers} half ${reals})
-add_builtins(SOURCES half_conversion printf synchronization work_item)
+add_builtins(SOURCES half_conversion printf generic_pointer)
+add_builtins(SOURCES synchronization CONVERGENT)
+add_builtins(SOURCES work_item)
 
 foreach(flavour ${flavours})
   set(archive ${MOOREA_PRIVATE_BUILD_DIR}/builtins-${flavour}.a)

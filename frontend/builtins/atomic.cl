@@ -23,7 +23,7 @@
   }
 PRIMITIVES(global)
 PRIMITIVES(local)
-PRIMITIVES(GENERIC)
+PRIMITIVES(generic)
 
 #define EACH_OPERATION(X, ...) \
   X(add, __VA_ARGS__)          \
@@ -138,5 +138,5 @@ void __moorea_fence_after(memory_order order, memory_scope scope);
   FUNCTIONS(space) COMPARE_EXCHANGES(private, space) COMPARE_EXCHANGES(local, space) COMPARE_EXCHANGES(global, space)
 NAMED_SPACE_FUNCTIONS(global)
 NAMED_SPACE_FUNCTIONS(local)
-FUNCTIONS(GENERIC)
-COMPARE_EXCHANGES(GENERIC, GENERIC)
+FUNCTIONS(generic)
+COMPARE_EXCHANGES(generic, generic)

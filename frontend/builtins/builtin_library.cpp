@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
@@ -63,6 +64,27 @@ void exposeConstantTests(llvm::Module& program) {
   test->eraseFromParent();
 }
 
+/// Every call asks for the same constant number of words, and gets the same memory.
+void allocateGroupScratch(llvm::Module& program) {
+  llvm::Function* getter = program.getFunction("__moorea_group_scratch");
+  if (!getter) return;
+  llvm::GlobalVariable* scratch = nullptr;
+  for (llvm::User* user : llvm::make_early_inc_range(getter->users())) {
+    auto* call = llvm::cast<llvm::CallInst>(user);
+    if (!scratch) {
+      const uint64_t words = llvm::cast<llvm::ConstantInt>(call->getArgOperand(0))->getZExtValue();
+      llvm::Type* type = llvm::ArrayType::get(llvm::Type::getInt64Ty(program.getContext()), words);
+      scratch = new llvm::GlobalVariable(program, type, false, llvm::GlobalValue::InternalLinkage,
+                                         llvm::UndefValue::get(type), "work_group_functions", nullptr,
+                                         llvm::GlobalValue::NotThreadLocal, call->getType()->getPointerAddressSpace());
+      scratch->setAlignment(llvm::Align(8));
+    }
+    call->replaceAllUsesWith(scratch);
+    call->eraseFromParent();
+  }
+  getter->eraseFromParent();
+}
+
 /// String attributes describe a processor and a floating-point mode, which are the program's to choose.
 void dropStringAttributes(llvm::Function& builtin) {
   for (const llvm::Attribute attribute : builtin.getAttributes().getFnAttrs())
@@ -89,6 +111,7 @@ void linkBuiltins(llvm::Module& program, const Target& target, const BuildOption
   setSwitch(program, "__moorea_fast_half", hasInstructions(target, "x86-64-v3"));
   setSwitch(program, "__moorea_relaxed_math", options.relaxedMath);
   exposeConstantTests(program);
+  allocateGroupScratch(program);
 
   for (llvm::GlobalValue& value : program.global_values()) {
     if (value.isDeclaration() || own.contains(&value)) continue;

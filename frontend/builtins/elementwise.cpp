@@ -79,7 +79,6 @@ bool defineElementwise(llvm::Function& builtin, const BuiltinArchive& archive) {
     result = builder.CreateInsertElement(result, call, index);
   }
   builder.CreateRet(result);
-  builtin.removeFnAttr(llvm::Attribute::Convergent);
   return true;
 }
 

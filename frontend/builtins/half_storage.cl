@@ -2,13 +2,6 @@
 #include "frontend/builtins/rounding.h"
 #include "frontend/builtins/type.h"
 
-// Clang declares these for either the named address spaces or the generic one, and both are needed.
-#define DECLARE_ACCESS(n, space)                                    \
-  BUILTIN ushort##n vload##n(size_t offset, const space ushort* p); \
-  BUILTIN void vstore##n(ushort##n data, size_t offset, space ushort* p);
-#define DECLARE_ACCESSES(space, ...) EACH_VECTOR_WIDTH(DECLARE_ACCESS, space)
-EACH_SPACE(DECLARE_ACCESSES)
-
 // The aligned forms step over four halves for three, and touch only the three.
 #define ALIGNED(n, space, p, offset) (space ushort*)((space ushort##n*)p + offset)
 

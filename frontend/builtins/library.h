@@ -9,8 +9,6 @@
 #define HELPER static inline __attribute__((overloadable, always_inline, unused))
 // Keeps one copy of a function in the library, however many others call it. Programs still inline it.
 #define SHARED __attribute__((weak))
-#define CONVERGENT __attribute__((convergent))
-#define GENERIC __attribute__((opencl_generic))
 #define RARELY(condition) __builtin_expect(condition, 0)
 #define UNROLLED _Pragma("unroll")
 
@@ -30,15 +28,15 @@
 #ifdef __AMDGPU__
 // A large function of values that is rarely needed. On a GPU a call would cost every kernel registers.
 #define SLOW_PATH HELPER
-#define IF_GENERIC_IS_DISTINCT(X, ...) X(GENERIC, __VA_ARGS__)
+#define IF_GENERIC_IS_DISTINCT(X, ...) X(generic, __VA_ARGS__)
 #else
 #define SLOW_PATH static __attribute__((overloadable, noinline, const))
 // Generic and private pointers are one type here, with one mangled name.
 #define IF_GENERIC_IS_DISTINCT(X, ...)
 #endif
 
-#define EACH_UNSHARED_SPACE(X, ...) X(private, __VA_ARGS__) IF_GENERIC_IS_DISTINCT(X, __VA_ARGS__)
-#define EACH_WRITABLE_SPACE(X, ...) X(global, __VA_ARGS__) X(local, __VA_ARGS__) EACH_UNSHARED_SPACE(X, __VA_ARGS__)
+#define EACH_WRITABLE_SPACE(X, ...) \
+  X(global, __VA_ARGS__) X(local, __VA_ARGS__) X(private, __VA_ARGS__) IF_GENERIC_IS_DISTINCT(X, __VA_ARGS__)
 #define EACH_SPACE(X, ...) X(constant, __VA_ARGS__) EACH_WRITABLE_SPACE(X, __VA_ARGS__)
 
 // A file that defines an overload hides the others of that name, so shared code uses LLVM's operations directly.

@@ -15,10 +15,27 @@ __attribute__((const)) constant struct HiddenArguments* __moorea_hidden_argument
 // Waits for the whole group, and orders its local and global memory.
 __attribute__((convergent)) void __moorea_barrier(void);
 
-// Becomes llvm.is.constant in linkBuiltins(). __builtin_constant_p would be decided when the library is compiled.
+// A sub-group is this many consecutive work-items, by linear local id. The last of a group may be smaller.
+__attribute__((const)) uint __moorea_max_sub_group_size(void);
+__attribute__((const)) uint __moorea_lane(void);
+// A bit for each lane that is active and passes true.
+__attribute__((convergent)) ulong __moorea_ballot(bool condition);
+// What `lane` passed as its value. Anything, if that lane is not active.
+__attribute__((convergent)) uint __moorea_shuffle(uint value, uint lane);
+__attribute__((convergent)) void __moorea_sub_group_barrier(void);
+
+__attribute__((const)) bool __moorea_is_local(const generic void* pointer);
+__attribute__((const)) bool __moorea_is_private(const generic void* pointer);
+
+// The rest are defined by linkBuiltins(), for every target.
+
+// Local memory for the work-group functions, which OpenCL C lets only a kernel declare.
+__attribute__((const)) local ulong* __moorea_group_scratch(uint count);
+
+// Becomes llvm.is.constant. __builtin_constant_p would be decided when the library is compiled.
 __attribute__((const)) bool __moorea_is_constant(double value);
 
-// Switches that linkBuiltins() sets for each program.
+// Switches that are set for each program.
 extern constant bool __moorea_fast_fma;      // fma() is an instruction.
 extern constant bool __moorea_fast_ldexp;    // So is ldexp().
 extern constant bool __moorea_fast_half;     // So are the conversions between half and float.

@@ -8,10 +8,16 @@ void __moorea_barrier(void) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+void __moorea_sub_group_barrier(void) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
 #define FENCE(order, acrossGroups) \
   ((acrossGroups) ? __builtin_amdgcn_fence(order, "agent") : __builtin_amdgcn_fence(order, "workgroup"))
 #elif defined(__R600__)
-CONVERGENT void groupBarrier(void) __asm("llvm.r600.group.barrier");
+void groupBarrier(void) __asm("llvm.r600.group.barrier");
 void __moorea_barrier(void) { groupBarrier(); }
 
 #define FENCE(order, acrossGroups) (void)(acrossGroups)  // LLVM has no fence for this processor.
@@ -47,15 +53,25 @@ BUILTIN void mem_fence(cl_mem_fence_flags flags) { FENCE(__ATOMIC_ACQ_REL, flags
 BUILTIN void read_mem_fence(cl_mem_fence_flags flags) { FENCE(__ATOMIC_ACQUIRE, flags & CLK_GLOBAL_MEM_FENCE); }
 BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { FENCE(__ATOMIC_RELEASE, flags & CLK_GLOBAL_MEM_FENCE); }
 
-BUILTIN CONVERGENT void barrier(cl_mem_fence_flags flags) { __moorea_barrier(); }
-BUILTIN CONVERGENT void work_group_barrier(cl_mem_fence_flags flags) { __moorea_barrier(); }
+BUILTIN void barrier(cl_mem_fence_flags flags) { __moorea_barrier(); }
+BUILTIN void work_group_barrier(cl_mem_fence_flags flags) { __moorea_barrier(); }
 
-BUILTIN CONVERGENT void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
   if (spansGroups(scope)) write_mem_fence(flags);
   __moorea_barrier();
   if (spansGroups(scope)) read_mem_fence(flags);
 }
 
+BUILTIN void sub_group_barrier(cl_mem_fence_flags flags) { __moorea_sub_group_barrier(); }
+
+BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+  const bool reachesFurther = scope != memory_scope_sub_group;
+  if (reachesFurther) atomic_work_item_fence(flags, memory_order_release, scope);
+  __moorea_sub_group_barrier();
+  if (reachesFurther) atomic_work_item_fence(flags, memory_order_acquire, scope);
+}
+
 #define WAIT_GROUP_EVENTS(space, ...) \
-  BUILTIN CONVERGENT void wait_group_events(int count, space event_t* events) { __moorea_barrier(); }
-EACH_UNSHARED_SPACE(WAIT_GROUP_EVENTS)
+  BUILTIN void wait_group_events(int count, space event_t* events) { __moorea_barrier(); }
+WAIT_GROUP_EVENTS(private)
+IF_GENERIC_IS_DISTINCT(WAIT_GROUP_EVENTS)
