@@ -16,10 +16,15 @@ namespace moorea::cpu {
 namespace {
 
 // Limits on Traits::size times the vectors in flight, so that the better code arrives within a fraction of a second.
-constexpr size_t kLargestVariant = 3000;
-constexpr size_t kLargestTotal = 6000;
+constexpr size_t kLargestVariant = 2200;
+constexpr size_t kLargestTotal = 5000;
 // An access that is not contiguous becomes about this many instructions.
 constexpr size_t kIrregularAccessSize = 6;
+constexpr size_t kLaneLoopSize = 30;
+constexpr size_t kAssumedTrips = 8;
+// With more work than this for each access, memory keeps up by itself; with a smaller slow share, vectors surely win.
+constexpr size_t kSizePerPrefetch = 60;
+constexpr size_t kSizePerSlowPart = 8;
 
 void noteInstruction(Traits& traits, const Instruction& instruction, const ShapeAnalysis& shapes, bool inLoop) {
   ++traits.size;
@@ -31,14 +36,15 @@ void noteInstruction(Traits& traits, const Instruction& instruction, const Shape
   } else if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
     const Shape shape = shapes[pointer];
     const int64_t bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
-    traits.streamsGlobalMemory |=
-        !shape.isVector() && !shape.isUniform() && pointer->getType()->getPointerAddressSpace() == kGlobalSpace;
+    if (!shape.isVector() && !shape.isUniform() && pointer->getType()->getPointerAddressSpace() == kGlobalSpace)
+      traits.streamingAccesses += inLoop ? kAssumedTrips : 1;
     if (shape.likelyStep != 0 && shape.steps[Shape::Lane] != bytes) traits.size += kIrregularAccessSize;
-    traits.hasSlowParts |= !shape.likelyStep || std::abs(*shape.likelyStep) > 4 * bytes;
+    if (!shape.likelyStep || std::abs(*shape.likelyStep) > 4 * bytes) traits.slowSize += kIrregularAccessSize;
     traits.sharesLoadsAcrossRows |=
         inLoop && isa<LoadInst>(instruction) && shape.steps[Shape::Lane] != 0 && shape.steps[Shape::Row] == 0;
   } else if (instruction.mayWriteToMemory() && !isa<IntrinsicInst>(instruction)) {
-    traits.hasSlowParts = true;
+    traits.size += kLaneLoopSize;
+    traits.slowSize += kLaneLoopSize;
   }
 }
 
@@ -118,10 +124,11 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
   if (candidates.empty()) offer({withVectors(2)});
   offer({withVectors(1)});
   if (2 * traits.wideValues > traits.size && lanes >= 8) offer({gangOf(1, traits, groupSize, lanes / 2)});
-  if (traits.streamsGlobalMemory) offer({candidates[0].gang, true});
+  if (traits.streamingAccesses * kSizePerPrefetch >= traits.size) offer({candidates[0].gang, true});
   offer({withVectors(2)});
   if (traits.hasLoops || traits.hasBarriers) offer({withVectors(8)});
-  if ((traits.hasSlowParts || groupSize[0] < lanes) && !is_contained(candidates, Candidate{}))
+  if ((traits.slowSize * kSizePerSlowPart >= traits.size || groupSize[0] < lanes) &&
+      !is_contained(candidates, Candidate{}))
     candidates.emplace_back();
   return candidates;
 }

@@ -18,13 +18,13 @@ std::vector<Shape> parameterShapes(const Gang& gang, const Specialization& known
 struct Traits {
   size_t size = 0;  ///< About the instructions that one vector of items takes.
 
-  size_t wideValues = 0;  ///< Of 64 bits, in vectors. Each takes two registers.
+  size_t slowSize = 0;           ///< The part that is gathers, scatters, atomics or calls, where scalar code may win.
+  size_t streamingAccesses = 0;  ///< Regular ones, to global memory.
+  size_t wideValues = 0;         ///< Of 64 bits, in vectors. Each takes two registers.
   bool hasLoops = false;
   bool hasBarriers = false;
   bool keepsGroupsApart = false;       ///< They have local memory, barriers or sub-groups of their own.
   bool sharesLoadsAcrossRows = false;  ///< A loop loads vectors that do not depend on y.
-  bool streamsGlobalMemory = false;
-  bool hasSlowParts = false;  ///< Gathers, scatters, atomics or calls, with which scalar code may win.
 };
 
 /// `item` is ready for ShapeAnalysis.

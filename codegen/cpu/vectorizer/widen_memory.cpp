@@ -65,7 +65,8 @@ class VectorAccess {
     if (!step || *step % fieldBytes_ != 0) return false;
     const uint64_t stride = *step < 0 ? -static_cast<uint64_t>(*step / fieldBytes_) : *step / fieldBytes_;
     const unsigned used = fields() - count(group_.fields, nullptr);
-    return stride == 0 || (stride >= fields() && stride <= densestStride(builder_.options.smallCode ? 1 : used));
+    return stride == 0 ||
+           (stride >= fields() && stride <= densestStride(builder_.options.smallCode && used < stride ? 1 : used));
   }
 
   Parts regular(Value* start, int64_t step) { return regular(start, step, 0, lanes_); }
