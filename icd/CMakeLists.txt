@@ -19,6 +19,7 @@ add_library(moorea_icd MODULE
   queue.cpp
   sampler.cpp
   shared_memory.cpp
+  spirv_queries.cpp
   sub_devices.cpp
   submission.cpp)
 target_link_libraries(moorea_icd PRIVATE moorea_runtime)

@@ -104,29 +104,26 @@ cl_int getCommandBufferInfo(cl_command_buffer_khr buffer, cl_command_buffer_info
 }  // namespace
 
 void* findCommandBufferFunction(std::string_view name) {
-  const auto untyped = [](auto* function) { return reinterpret_cast<void*>(function); };
-  const std::pair<std::string_view, void*> functions[] = {
-      {"clCreateCommandBufferKHR", untyped(createCommandBuffer)},
-      {"clRetainCommandBufferKHR", untyped(retainCommandBuffer)},
-      {"clReleaseCommandBufferKHR", untyped(releaseCommandBuffer)},
-      {"clFinalizeCommandBufferKHR", untyped(finalizeCommandBuffer)},
-      {"clEnqueueCommandBufferKHR", untyped(enqueueCommandBuffer)},
-      {"clGetCommandBufferInfoKHR", untyped(getCommandBufferInfo)},
-      {"clCommandBarrierWithWaitListKHR", untyped(Recorder<barrier>::record)},
-      {"clCommandCopyBufferKHR", untyped(Recorder<copyBuffer>::record)},
-      {"clCommandCopyBufferRectKHR", untyped(Recorder<copyRect>::record)},
-      {"clCommandCopyBufferToImageKHR", untyped(Recorder<copyBufferToImage>::record)},
-      {"clCommandCopyImageKHR", untyped(Recorder<copyImage>::record)},
-      {"clCommandCopyImageToBufferKHR", untyped(Recorder<copyImageToBuffer>::record)},
-      {"clCommandFillBufferKHR", untyped(Recorder<fillBuffer>::record)},
-      {"clCommandFillImageKHR", untyped(Recorder<fillImage>::record)},
-      {"clCommandNDRangeKernelKHR", untyped(Recorder<launch>::record)},
-      {"clCommandSVMMemcpyKHR", untyped(Recorder<copyShared>::record)},
-      {"clCommandSVMMemFillKHR", untyped(Recorder<fillShared>::record)},
+  const NamedFunction functions[] = {
+      {"clCreateCommandBufferKHR", createCommandBuffer},
+      {"clRetainCommandBufferKHR", retainCommandBuffer},
+      {"clReleaseCommandBufferKHR", releaseCommandBuffer},
+      {"clFinalizeCommandBufferKHR", finalizeCommandBuffer},
+      {"clEnqueueCommandBufferKHR", enqueueCommandBuffer},
+      {"clGetCommandBufferInfoKHR", getCommandBufferInfo},
+      {"clCommandBarrierWithWaitListKHR", Recorder<barrier>::record},
+      {"clCommandCopyBufferKHR", Recorder<copyBuffer>::record},
+      {"clCommandCopyBufferRectKHR", Recorder<copyRect>::record},
+      {"clCommandCopyBufferToImageKHR", Recorder<copyBufferToImage>::record},
+      {"clCommandCopyImageKHR", Recorder<copyImage>::record},
+      {"clCommandCopyImageToBufferKHR", Recorder<copyImageToBuffer>::record},
+      {"clCommandFillBufferKHR", Recorder<fillBuffer>::record},
+      {"clCommandFillImageKHR", Recorder<fillImage>::record},
+      {"clCommandNDRangeKernelKHR", Recorder<launch>::record},
+      {"clCommandSVMMemcpyKHR", Recorder<copyShared>::record},
+      {"clCommandSVMMemFillKHR", Recorder<fillShared>::record},
   };
-  for (const auto& [known, function] : functions)
-    if (known == name) return function;
-  return nullptr;
+  return findFunction(functions, name);
 }
 
 }  // namespace moorea::icd

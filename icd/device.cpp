@@ -5,6 +5,7 @@
 #include "device/abi/observer.h"
 #include "icd/command_buffer.h"
 #include "icd/platform.h"
+#include "icd/spirv_queries.h"
 #include "runtime/image.h"
 #include "runtime/launch.h"
 #include "runtime/queue.h"
@@ -15,6 +16,7 @@ namespace {
 // Constant memory is ordinary memory on every device, and arguments of any number are passed in memory too.
 // These figures are what applications may rely on; nothing enforces them.
 constexpr cl_ulong kConstantBufferBytes = 16 << 20;
+constexpr size_t kGlobalVariableBytes = 16 << 20;
 constexpr size_t kParameterBytes = 4096;
 constexpr cl_uint kConstantArguments = 64;
 constexpr cl_uint kImageArguments = 128;
@@ -23,6 +25,10 @@ constexpr cl_uint kSamplers = 32;
 // Queries that the system's headers lack.
 constexpr cl_device_info kRealTimeQueuesAmd = 0x404D;
 constexpr cl_device_info kRealTimeUnitsAmd = 0x404E;
+constexpr cl_device_info kFloatAtomics = 0x4231;
+constexpr cl_device_info kDoubleAtomics = 0x4232;
+constexpr cl_device_info kHalfAtomics = 0x4233;
+constexpr cl_bitfield kAddAndMinMaxEverywhere = 0x60006;
 
 constexpr cl_device_fp_config kIeeeArithmetic =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
@@ -90,7 +96,7 @@ void queryAmd(const Device& device, cl_device_info name, InfoWriter out) {
   }
 }
 
-// Pipes, device-side queues, sub-groups, program-scope variables and intermediate languages.
+// Pipes, device-side queues and built-in kernels.
 void queryAbsent(const Device& device, cl_device_info name, InfoWriter out) {
   switch (name) {
     case CL_DEVICE_PIPE_SUPPORT:
@@ -101,17 +107,13 @@ void queryAbsent(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
     case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_uint>(0);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return out.write<cl_bitfield>(0);
-    case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: return out.writeText("");
-    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return out.write<size_t>(0);
-    case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return out.writeNothing();
-    default: return queryAmd(device, name, out);
+    default:
+      if (!querySpirv(device, name, out)) queryAmd(device, name, out);
   }
 }
 
@@ -176,6 +178,36 @@ void queryImages(const Device& device, cl_device_info name, InfoWriter out) {
   }
 }
 
+void queryLanguageOptions(const Device& device, cl_device_info name, InfoWriter out) {
+  const device::Capabilities& figures = device.capabilities();
+  const auto ofExtension = [&](std::string_view extension) {
+    if (!device.supports(extension)) failQuery(name);
+    return out;
+  };
+  switch (name) {
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+      return out.write<cl_uint>(
+          ifSupported(device, "__opencl_c_subgroups", divideUp(figures.maxGroupSize, figures.waveWidth)));
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
+      return out.write<size_t>(ifSupported(device, "__opencl_c_program_scope_global_variables", kGlobalVariableBytes));
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
+      return ofExtension("cl_ext_cxx_for_opencl").write<cl_version>(CL_MAKE_VERSION(1, 0, 0));
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      return ofExtension("cl_khr_integer_dot_product")
+          .write<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
+                              CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      return ofExtension("cl_khr_integer_dot_product")
+          .write<cl_device_integer_dot_product_acceleration_properties_khr>({});
+    case kFloatAtomics:
+    case kDoubleAtomics: return ofExtension("cl_ext_float_atomics").write<cl_bitfield>(kAddAndMinMaxEverywhere);
+    case kHalfAtomics: return ofExtension("cl_ext_float_atomics").write<cl_bitfield>(0);
+    default: return queryImages(device, name, out);
+  }
+}
+
 // Work-items are the vector lanes on every device, so scalar code is what suits them.
 void queryLanguage(const Device& device, cl_device_info name, InfoWriter out) {
   switch (name) {
@@ -221,7 +253,7 @@ void queryLanguage(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return out.write<size_t>(kParameterBytes);
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return out.write<size_t>(kPrintfBufferBytes);
-    default: return queryImages(device, name, out);
+    default: return queryLanguageOptions(device, name, out);
   }
 }
 

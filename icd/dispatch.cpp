@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "icd/platform.h"
-#include "runtime/kernel.h"
+#include "runtime/program.h"
 #include "runtime/queue.h"
 
 namespace moorea::icd {
@@ -13,7 +13,6 @@ namespace {
 void checkSubject(cl_context handle) { resolve<Context>(handle); }
 void checkSubject(cl_command_queue handle) { resolve<Queue>(handle); }
 void checkSubject(cl_program handle) { resolve<Program>(handle); }
-void checkSubject(cl_kernel handle) { resolve<Kernel>(handle); }
 void checkSubject(const void* /*other*/) {}
 
 /// The entry point of a feature that no device has, which fails with `code`.
@@ -66,9 +65,8 @@ void addAbsentEntryPoints(cl_icd_dispatch& table) {
       table.clEnqueueReleaseD3D11ObjectsKHR, table.clGetDeviceIDsFromDX9MediaAdapterKHR,
       table.clEnqueueAcquireDX9MediaSurfacesKHR, table.clEnqueueReleaseDX9MediaSurfacesKHR,
       table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR, table.clEnqueueReleaseEGLObjectsKHR,
-      table.clCreateEventFromEGLSyncKHR, table.clCreatePipe, table.clGetKernelSubGroupInfoKHR,
-      table.clCreateProgramWithIL, table.clGetKernelSubGroupInfo, table.clSetDefaultDeviceCommandQueue,
-      table.clSetProgramReleaseCallback, table.clSetProgramSpecializationConstant);
+      table.clCreateEventFromEGLSyncKHR, table.clCreatePipe, table.clSetDefaultDeviceCommandQueue,
+      table.clSetProgramReleaseCallback, table.clCreateProgramWithIL, table.clSetProgramSpecializationConstant);
 }
 
 cl_icd_dispatch makeTable() {
@@ -171,10 +169,12 @@ cl_icd_dispatch makeTable() {
       .clCreateSamplerWithProperties = clCreateSamplerWithProperties,
       .clSetKernelArgSVMPointer = clSetKernelArgSVMPointer,
       .clSetKernelExecInfo = clSetKernelExecInfo,
+      .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
       .clCloneKernel = clCloneKernel,
       .clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem,
       .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
       .clGetHostTimer = clGetHostTimer,
+      .clGetKernelSubGroupInfo = clGetKernelSubGroupInfo,
       .clCreateBufferWithProperties = clCreateBufferWithProperties,
       .clCreateImageWithProperties = clCreateImageWithProperties,
       .clSetContextDestructorCallback = clSetContextDestructorCallback,

@@ -47,6 +47,12 @@ void failHandle(Tag kind, cl_int code) {
   fail(code != 0 ? code : usualCode, "a handle is not a valid ", name);
 }
 
+void* findFunction(std::span<const NamedFunction> functions, std::string_view name) {
+  for (const NamedFunction& function : functions)
+    if (function.name == name) return function.address;
+  return nullptr;
+}
+
 cl_int handleFailure(const void* subject, const char* entryPoint) noexcept {
   const Failure failure = currentFailure();
   reportFailure(contextOf(subject), entryPoint, failure);

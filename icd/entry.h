@@ -110,6 +110,18 @@ std::vector<Property> readProperties(const Property* list, cl_int repeatCode, Us
   return {list, pair + 1};
 }
 
+/// A function that applications find by its name.
+struct NamedFunction {
+  template <class Function>
+  NamedFunction(std::string_view name, Function* function) : name(name), address(reinterpret_cast<void*>(function)) {}
+
+  std::string_view name;
+  void* address;
+};
+
+/// Null if none has that name.
+void* findFunction(std::span<const NamedFunction> functions, std::string_view name);
+
 /// Arithmetic on an application's sizes. A result that overflows stays at the maximum, which no limit allows.
 inline size_t saturatedSum(size_t a, size_t b) { return a > SIZE_MAX - b ? SIZE_MAX : a + b; }
 inline size_t saturatedProduct(size_t a, size_t b) {

@@ -1,6 +1,7 @@
 #include "runtime/kernel.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "icd/info_writer.h"
 #include "runtime/launch.h"
@@ -149,10 +150,37 @@ void query(const Kernel& kernel, const KernelInfo& info, cl_kernel_work_group_in
   }
 }
 
-const KernelInfo& infoOn(const Kernel& kernel, cl_device_id handle) {
+// A sub-group is a run of work-items in the order of their linear local ids.
+void querySubGroups(const KernelInfo& info, cl_kernel_sub_group_info name, std::span<const size_t> input,
+                    size_t capacity, InfoWriter out) {
+  const size_t width = info.groupSizeMultiple;
+  const auto groupItems = [&] {
+    require(!input.empty() && input.size() <= 3, CL_INVALID_VALUE, "a local size has 1 to 3 dimensions");
+    return std::accumulate(input.begin(), input.end(), size_t{1}, saturatedProduct);
+  };
+  switch (name) {
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: groupItems(); return out.write<size_t>(width);
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: return out.write<size_t>(divideUp(groupItems(), width));
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS: return out.write<size_t>(divideUp<size_t>(info.maxGroupSize, width));
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return out.write<size_t>(0);
+    case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
+      require(input.size() == 1, CL_INVALID_VALUE, "the input must be one count");
+      const size_t items = saturatedProduct(input[0], width);
+      const bool possible = items != 0 && items <= info.maxGroupSize;
+      const std::array<size_t, 3> size{possible ? items : 0, possible, possible};
+      return out.writeArray<size_t>({size.data(), std::clamp<size_t>(capacity / sizeof(size_t), 1, 3)});
+    }
+    default: failQuery(name);
+  }
+}
+
+const Device& deviceOf(const Kernel& kernel, cl_device_id handle) {
   const std::vector<Device*>& devices = kernel.program().devices();
   require(handle || devices.size() == 1, CL_INVALID_DEVICE, "the kernel has several devices, and none is named");
-  const Device& device = handle ? resolve<Device>(handle) : *devices.front();
+  return handle ? resolve<Device>(handle) : *devices.front();
+}
+
+const KernelInfo& infoOn(const Kernel& kernel, const Device& device) {
   return kernel.on(kernel.context().slotOf(device), CL_INVALID_DEVICE)->info();
 }
 
@@ -247,7 +275,19 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
                                 void* value, size_t* sizeOut) {
   return guard(kernel, [&] {
     const Kernel& resolved = resolve<Kernel>(kernel);
-    query(resolved, infoOn(resolved, device), name, {capacity, value, sizeOut});
+    query(resolved, infoOn(resolved, deviceOf(resolved, device)), name, {capacity, value, sizeOut});
+  });
+}
+
+cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info name, size_t inputSize,
+                               const void* input, size_t capacity, void* value, size_t* sizeOut) {
+  return guard(kernel, [&] {
+    const Kernel& resolved = resolve<Kernel>(kernel);
+    const Device& target = deviceOf(resolved, device);
+    const KernelInfo& info = infoOn(resolved, target);
+    require(target.supports("__opencl_c_subgroups"), CL_INVALID_OPERATION, "the device has no sub-groups");
+    const size_t count = input && inputSize % sizeof(size_t) == 0 ? inputSize / sizeof(size_t) : 0;
+    querySubGroups(info, name, {static_cast<const size_t*>(input), count}, capacity, {capacity, value, sizeOut});
   });
 }
 

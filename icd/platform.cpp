@@ -114,13 +114,15 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* co
 
 [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {
   const std::string_view wanted = name ? name : "";
-  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(icd::clIcdGetPlatformIDsKHR);
-  // Loaders ask for this one too, though it belongs to no extension.
-  if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(icd::clGetPlatformInfo);
-  if (wanted == "clCreateCommandQueueWithPropertiesKHR")
-    return reinterpret_cast<void*>(clCreateCommandQueueWithProperties);
-  if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR")
-    return reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR);
+  const NamedFunction functions[] = {
+      {"clIcdGetPlatformIDsKHR", icd::clIcdGetPlatformIDsKHR},
+      // Loaders ask for this one too, though it belongs to no extension.
+      {"clGetPlatformInfo", icd::clGetPlatformInfo},
+      {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
+      {"clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo},
+      {"clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSizeKHR},
+  };
+  if (void* function = findFunction(functions, wanted)) return function;
   return findCommandBufferFunction(wanted);
 }
 
