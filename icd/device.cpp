@@ -264,7 +264,8 @@ void queryHardware(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return out.write<cl_uint>(figures.clockMegahertz);
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return out.write<cl_uint>(3);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-      return out.writeList<size_t>({figures.maxGroupSize, figures.maxGroupSize, figures.maxGroupSize});
+      return out.writeList<size_t>(
+          {figures.maxGroupSize, figures.maxGroupSize, std::min(figures.maxGroupSize, figures.maxGroupDepth)});
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return out.write<size_t>(figures.maxGroupSize);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.write<size_t>(figures.waveWidth);
     case CL_DEVICE_ADDRESS_BITS: return out.write<cl_uint>(8 * sizeof(Address));
@@ -282,7 +283,7 @@ void queryHardware(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_MAX_CONSTANT_ARGS: return out.write<cl_uint>(kConstantArguments);
     case CL_DEVICE_LOCAL_MEM_TYPE:
       return out.write<cl_device_local_mem_type>(figures.type == CL_DEVICE_TYPE_CPU ? CL_GLOBAL : CL_LOCAL);
-    case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(kLocalMemoryLimit);
+    case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(figures.localBytes);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return out.write<size_t>(1);
     default: return queryLanguage(device, name, out);
   }

@@ -12,8 +12,10 @@ std::array<uint32_t, 3> readGroupSize(const Range& range, const KernelInfo& kern
   size_t total = 1;
   for (cl_uint axis = 0; axis < range.dimensions; ++axis) total = saturatedProduct(total, range.groupSize[axis]);
   for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
-    require(range.groupSize[axis] <= device.capabilities().maxGroupSize, CL_INVALID_WORK_ITEM_SIZE, "a local size of ",
-            range.groupSize[axis], " is above the device's ", device.capabilities().maxGroupSize);
+    const device::Capabilities& figures = device.capabilities();
+    const uint32_t limit = std::min(figures.maxGroupSize, axis == 2 ? figures.maxGroupDepth : UINT32_MAX);
+    require(range.groupSize[axis] <= limit, CL_INVALID_WORK_ITEM_SIZE, "a local size of ", range.groupSize[axis],
+            " is above the device's ", limit);
     size[axis] = range.groupSize[axis];
   }
   require(total != 0 && total <= kernel.maxGroupSize, CL_INVALID_WORK_GROUP_SIZE, "kernel ", kernel.name,

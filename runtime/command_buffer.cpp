@@ -10,7 +10,9 @@ class CommandBuffer::Replay final : public Command {
 
  private:
   void submit(Channel& channel) override {
-    for (const Ref<Command>& command : buffer_->commands_) command->submit(channel);
+    channel.stream->repeat(buffer_->recording_.get(), [&] {
+      for (const Ref<Command>& command : buffer_->commands_) command->submit(channel);
+    });
   }
   void conclude() override { buffer_ = {}; }
 

@@ -18,7 +18,7 @@ class CommandBuffer : public Counted<CommandBuffer> {
   static constexpr Tag kTag = Tag::CommandBuffer;
 
   CommandBuffer(Queue& queue, std::vector<cl_properties> properties)
-      : queue_(queue), properties_(std::move(properties)) {}
+      : queue_(queue), properties_(std::move(properties)), recording_(queue.device().backend().startRecording()) {}
 
   Queue& queue() const { return *queue_; }
   const std::vector<cl_properties>& properties() const { return properties_; }
@@ -38,6 +38,7 @@ class CommandBuffer : public Counted<CommandBuffer> {
   std::vector<cl_properties> properties_;
   mutable std::mutex mutex_;
   std::vector<Ref<Command>> commands_;  ///< Never enqueued themselves.
+  std::unique_ptr<device::Recording> recording_;
   std::atomic<bool> finalized_{false};
 };
 

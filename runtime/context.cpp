@@ -8,6 +8,7 @@ Context::Context(std::vector<Device*> devices, std::vector<cl_context_properties
     : devices_(std::move(devices)), properties_(std::move(properties)), listener_(listener) {
   require(devices_.size() <= kMaxDevices, CL_OUT_OF_RESOURCES, "a context holds at most ", kMaxDevices, " devices");
   for (Device* device : devices_) {
+    device->backend().wake();
     heldDevices_.emplace_back(*device);
     maxAllocationBytes_ = std::max(maxAllocationBytes_, device->maxAllocationBytes());
   }

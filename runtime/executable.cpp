@@ -1,5 +1,9 @@
 #include "runtime/executable.h"
 
+#include "device/abi/binary_format.h"
+#include "device/abi/byte_io.h"
+#include "device/abi/digest.h"
+#include "runtime/compiler/program_cache.h"
 #include "runtime/specializer.h"
 
 namespace moorea::runtime {
@@ -7,7 +11,8 @@ namespace moorea::runtime {
 LoadedKernel::LoadedKernel(device::Device& device, const std::shared_ptr<const Binary>& binary,
                            const std::shared_ptr<device::Module>& module, size_t index)
     : binary_(*binary), module_(*module), index_(index) {
-  if (device.capabilities().specializes) specializer_ = std::make_shared<Specializer>(module, binary, index);
+  if (device.capabilities().specializes && !binary->info.intermediate.empty())
+    specializer_ = std::make_shared<Specializer>(module, binary, index);
 }
 
 void LoadedKernel::launch(device::Stream& stream, const PackedLaunch& launch) {
@@ -24,6 +29,19 @@ const device::Entry& LoadedKernel::generalEntry() {
     entry_.store(entry, std::memory_order_release);
   }
   return *entry;
+}
+
+std::shared_ptr<const Binary> finishFor(device::Device& device, std::shared_ptr<const Binary> executable) {
+  const std::string& finisher = device.capabilities().finisher;
+  if (finisher.empty()) return executable;
+  const ProgramCache cache = ProgramCache::standard();
+  const std::string key = digestOf(executable->image, checksumOf(bytesOfText(finisher)));
+  if (std::optional<Bytes> image = cache.find(key))
+    if (std::optional<ProgramInfo> info = describeBinary(*image))
+      return std::make_shared<const Binary>(Binary{std::move(*image), std::move(*info)});
+  auto finished = std::make_shared<const Binary>(device.finish(*executable));
+  cache.store(key, finished->image);
+  return finished;
 }
 
 Executable::Executable(device::Device& device, std::shared_ptr<const Binary> binary)

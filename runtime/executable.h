@@ -34,6 +34,9 @@ class LoadedKernel {
   std::atomic<const device::Entry*> entry_{nullptr};
 };
 
+/// Has the device add its machine code to an executable, if that is its job, or finds the result in the cache.
+std::shared_ptr<const Binary> finishFor(device::Device& device, std::shared_ptr<const Binary> executable);
+
 /// A program binary loaded on a device.
 class Executable {
  public:

@@ -37,7 +37,7 @@ std::array<uint32_t, 3> chooseGroupSize(const std::array<uint64_t, 3>& items, co
 
   const uint64_t x = chooseWidth(items[0], aim, limit, wave);
   const uint64_t y = largestDivisor(items[1], std::max<uint64_t>(aim / x, 1));
-  const uint64_t z = largestDivisor(items[2], std::max<uint64_t>(aim / (x * y), 1));
+  const uint64_t z = largestDivisor(items[2], std::clamp<uint64_t>(aim / (x * y), 1, device.maxGroupDepth));
   return {static_cast<uint32_t>(x), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
 }
 

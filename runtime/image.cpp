@@ -1,6 +1,6 @@
 #include "runtime/image.h"
 
-#include <cstring>
+#include "device/abi/byte_io.h"
 
 namespace moorea::runtime {
 
@@ -24,8 +24,12 @@ Address Image::descriptor(Slot slot) {
   if (!descriptors_[slot]) {
     ImageDescriptor descriptor = describe();
     descriptor.pixels = address(slot);
-    descriptors_[slot] = context().device(slot).backend().allocate(sizeof descriptor, device::Placement::HostVisible);
-    std::memcpy(descriptors_[slot]->host, &descriptor, sizeof descriptor);
+    Device& device = context().device(slot);
+    auto place = device.backend().allocate(sizeof descriptor, device::Placement::Device);
+    device.runNow([&](device::Stream& stream) {
+      stream.write({place->address}, {bytesOfValue(descriptor).data()}, {sizeof descriptor, 1, 1});
+    });
+    descriptors_[slot] = std::move(place);
   }
   return descriptors_[slot]->address;
 }

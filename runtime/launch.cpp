@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "device/abi/byte_io.h"
 #include "device/abi/kernel_abi.h"
 #include "device/abi/observer.h"
 #include "runtime/image.h"
@@ -22,9 +23,9 @@ class LocalMemoryPlan {
       : bytes_(info.localBytes), leastAlignment_(leastAlignment) {}
 
   /// Kernels often cast a local argument to a vector pointer, so it is aligned for one unless room is short.
-  static LocalMemoryPlan generous(const Kernel& kernel, const KernelInfo& info) {
+  static LocalMemoryPlan generous(const Kernel& kernel, const KernelInfo& info, uint32_t limit) {
     constexpr uint32_t kVectorAlignment = 16;
-    return {info, total(kernel, info, kVectorAlignment) <= kLocalMemoryLimit ? kVectorAlignment : 1};
+    return {info, total(kernel, info, kVectorAlignment) <= limit ? kVectorAlignment : 1};
   }
 
   static uint64_t total(const Kernel& kernel, const KernelInfo& info, uint32_t leastAlignment) {
@@ -99,7 +100,8 @@ class Launch final : public Command {
   void packExplicit(const Kernel& kernel) {
     const KernelInfo& info = kernel_->info();
     const std::span<const Kernel::Argument> arguments = kernel.arguments();
-    LocalMemoryPlan local = LocalMemoryPlan::generous(kernel, info);
+    const uint32_t localLimit = queue().device().capabilities().localBytes;
+    LocalMemoryPlan local = LocalMemoryPlan::generous(kernel, info, localLimit);
     std::memset(explicitArguments(), 0, footprint_.explicitBytes);
     for (size_t index = 0; index < arguments.size(); ++index) {
       const Kernel::Argument& argument = arguments[index];
@@ -118,11 +120,10 @@ class Launch final : public Command {
           break;
       }
     }
-    require(local.bytes() <= kLocalMemoryLimit, CL_OUT_OF_RESOURCES, "kernel ", info.name, " needs ", local.bytes(),
-            " bytes of local memory per work-group, and the device allows ", kLocalMemoryLimit);
+    require(local.bytes() <= localLimit, CL_OUT_OF_RESOURCES, "kernel ", info.name, " needs ", local.bytes(),
+            " bytes of local memory per work-group, and the device allows ", localLimit);
     grid_.localBytes = local.bytes();
-    if (observer() != Observer::None && queue().device().capabilities().type == CL_DEVICE_TYPE_GPU)
-      prepareForObserver(kernel);
+    if (observer() != Observer::None && queue().device().capabilities().amd) prepareForObserver(kernel);
   }
 
  private:
@@ -203,21 +204,28 @@ class Launch final : public Command {
     if (printfBuffer_) print(kernel->program());
   }
 
+  // On the device, since a card's work-items would otherwise take turns across the bus to reserve their records.
   Address openPrintfBuffer(Channel& channel) {
+    static constexpr PrintfHeader kEmpty{.used = 0, .capacity = kPrintfBufferBytes};
     if (!channel.printfBuffer)
-      channel.printfBuffer = queue().device().backend().allocate(sizeof(PrintfHeader) + kPrintfBufferBytes,
-                                                                 device::Placement::HostVisible);
-    printfBuffer_ = channel.printfBuffer->host;
-    store(printfBuffer_, PrintfHeader{.used = 0, .capacity = kPrintfBufferBytes});
-    return channel.printfBuffer->address;
+      channel.printfBuffer =
+          queue().device().backend().allocate(sizeof kEmpty + kPrintfBufferBytes, device::Placement::Device);
+    printfBuffer_ = channel.printfBuffer->address;
+    channel.stream->write({printfBuffer_}, {bytesOfValue(kEmpty).data()}, {sizeof kEmpty, 1, 1});
+    return printfBuffer_;
+  }
+
+  Bytes fetch(Address from, size_t size) const {
+    Bytes bytes(size);
+    queue().device().runNow([&](device::Stream& stream) { stream.read({bytes.data()}, {from}, {size, 1, 1}); });
+    return bytes;
   }
 
   void print(const ProgramInfo& program) const {
-    PrintfHeader header{};
-    std::memcpy(&header, printfBuffer_, sizeof header);
+    const auto header = readValue<PrintfHeader>(fetch(printfBuffer_, sizeof(PrintfHeader)));
     if (header.used == 0) return;
     const std::string text =
-        formatPrintfRecords(program, {printfBuffer_ + sizeof header, std::min(header.used, kPrintfBufferBytes)});
+        formatPrintfRecords(program, fetch(printfBuffer_ + sizeof header, std::min(header.used, kPrintfBufferBytes)));
     // Through stdio, to keep the order with the application's own output.
     std::fwrite(text.data(), 1, text.size(), stdout);
     std::fflush(stdout);
@@ -226,7 +234,7 @@ class Launch final : public Command {
   std::shared_ptr<LoadedKernel> kernel_;
   device::Grid grid_;
   std::array<uint64_t, 3> globalOffset_;
-  std::byte* printfBuffer_ = nullptr;
+  Address printfBuffer_ = 0;
   std::vector<device::ArgumentMemory> observed_;
   Footprint footprint_;
   uint32_t memoryHeld_ = 0;

@@ -25,6 +25,7 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, Byte
       storage_(parent.storage_) {}
 
 std::byte* Memory::share() {
+  storage_->shareWithAllDevices();
   applicationMemory_ = host();
   require(storage_->unified(), CL_OUT_OF_RESOURCES, "the context's devices cannot all use one piece of memory");
   inSharedMemory_ = true;

@@ -22,9 +22,8 @@ Device::Device(Device& parent, uint32_t computeUnits, std::vector<cl_device_part
 }
 
 cl_device_svm_capabilities Device::sharedMemoryCapabilities() const {
-  if (!capabilities_.hostMemory) return 0;
   return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-         (supports("__opencl_c_atomic_scope_all_devices") ? CL_DEVICE_SVM_ATOMICS : 0);
+         (capabilities_.hostMemory && supports("__opencl_c_atomic_scope_all_devices") ? CL_DEVICE_SVM_ATOMICS : 0);
 }
 
 bool Device::supports(std::string_view feature) const {

@@ -211,8 +211,10 @@ Program::Result Program::run(std::vector<Job> jobs, const std::string& options, 
       Product product = job.product.get();
       std::shared_ptr<Executable> executable;
       try {
-        if (product.binary && product.binary->info.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+        if (product.binary && product.binary->info.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+          product.binary = finishFor(job.device->backend(), product.binary);
           executable = std::make_shared<Executable>(job.device->backend(), product.binary);
+        }
       } catch (const Error& error) {
         product = {job.request ? failureCode : error.code(), concat(product.log, "error: ", error.what(), '\n')};
       }

@@ -9,10 +9,10 @@ namespace {
 constexpr Residency::Copies only(Slot copy) { return Residency::Copies{1} << copy; }
 
 // A CPU can use any host memory, so the copy is best allocated by a device that is more particular.
-Slot hostCopyOwner(const Context& context) {
-  const auto fitness = [](const Device* device) {
+Slot hostCopyOwner(const Context& context, bool shared) {
+  const auto fitness = [&](const Device* device) {
     const device::Capabilities& capabilities = device->capabilities();
-    return capabilities.hostMemory ? 1 + (capabilities.type != CL_DEVICE_TYPE_CPU) : 0;
+    return capabilities.hostMemory || shared ? 1 + (capabilities.type != CL_DEVICE_TYPE_CPU) : 0;
   };
   return std::ranges::max_element(context.devices(), {}, fitness) - context.devices().begin();
 }
@@ -46,14 +46,15 @@ void Storage::prepareViews() {
 void Storage::prepareHost() {
   if (hostPrepared_) return;
   prepareViews();
-  const Slot owner = hostCopyOwner(context_);
+  const Slot owner = hostCopyOwner(context_, shared_);
   if (!host_) {
-    hostAllocation_ = context_.device(owner).backend().allocate(size_, device::Placement::HostVisible);
+    hostAllocation_ = context_.device(owner).backend().allocate(
+        size_, shared_ ? device::Placement::HostVisible : device::Placement::Host);
     host_ = hostAllocation_->host;
   }
   for (Slot slot = 0; slot < views_.size(); ++slot) {
     const Device& device = context_.device(slot);
-    if (!device.capabilities().hostMemory) continue;
+    if (!device.capabilities().hostMemory && !shared_) continue;
     if (hostAllocation_ && slot == owner) {
       views_[slot] = {hostAllocation_->address, true};
     } else if (std::unique_ptr<device::Allocation> imported = device.backend().import(host_, size_)) {

@@ -28,6 +28,8 @@ class Storage {
 
   Address address(Slot slot) { return unified() ? views_[slot].address : allocateFor(slot); }
   std::byte* host();
+  /// Has devices with memory of their own use the host's copy too. Must come before any other call.
+  void shareWithAllDevices() { shared_ = true; }
 
   /// Makes a range current on a device that is about to use it. Expects an earlier call of address().
   void acquire(Slot slot, ByteRange range, Access access) {
@@ -60,6 +62,7 @@ class Storage {
   size_t size_;
   std::byte* host_;
   bool startsOnHost_;
+  bool shared_ = false;
   bool hostPrepared_ = false;
   std::atomic<bool> unified_{false};
 

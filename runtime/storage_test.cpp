@@ -32,7 +32,7 @@ Strided<const std::byte*> constant(Strided<std::byte*> block) {
 struct CardAllocation : device::Allocation {
   CardAllocation(size_t bytes, device::Placement placement) : memory(bytes) {
     address = reinterpret_cast<Address>(memory.data()) ^ kDeviceBit;
-    if (placement == device::Placement::HostVisible) host = memory.data();
+    if (placement != device::Placement::Device) host = memory.data();
   }
   device::HostMemory memory;
 };
