@@ -9,6 +9,7 @@
 #include "device/abi/environment.h"
 #include "device/cpu/cpu_device.h"
 #include "device/engine/engine_device.h"
+#include "device/rocr/rocr_device.h"
 
 namespace moorea::device {
 namespace {
@@ -21,7 +22,16 @@ bool machineHasGpu() {
                              [](const auto& node) { return node.path().filename().native().starts_with("renderD"); });
 }
 
+void openCards(std::vector<std::unique_ptr<Device>> (*create)(), Discovery& found) {
+  try {
+    for (std::unique_ptr<Device>& card : create()) found.devices.push_back(std::move(card));
+  } catch (const Error& error) {
+    found.absences.emplace_back(error.what());
+  }
+}
+
 void open(std::string_view name, Discovery& found) {
+  if (name == "amd") return openCards(createRocrDevices, found);
   if (auto device = name == "cpu" ? createCpuDevice() : createEngine(name))
     found.devices.push_back(std::move(device));
   else
@@ -35,6 +45,7 @@ Discovery discoverDevices() {
   std::string_view names = setting("MOOREA_DEVICES");
   if (names.empty()) {
     const bool hasGpu = machineHasGpu();
+    if (hasAmdDriver()) openCards(createRocrDevices, found);
     names = hasGpu ? "cpu" : "cpu,gfx900";
     if (hasGpu)
       found.absences.emplace_back(

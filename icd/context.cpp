@@ -21,6 +21,16 @@ std::vector<cl_context_properties> readContextProperties(const cl_context_proper
   });
 }
 
+std::vector<Device*> availableAmong(std::vector<Device*> devices, bool mayLeaveOut) {
+  std::string defects;
+  std::erase_if(devices, [&](Device* device) {
+    defects += device->defect();
+    return !device->defect().empty();
+  });
+  require(mayLeaveOut ? !devices.empty() : defects.empty(), CL_DEVICE_NOT_AVAILABLE, defects);
+  return devices;
+}
+
 void query(const Context& context, cl_context_info name, InfoWriter out) {
   switch (name) {
     case CL_CONTEXT_REFERENCE_COUNT: return out.write<cl_uint>(context.referenceCount());
@@ -40,8 +50,8 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint devi
   return guardResult(nullptr, codeOut, [&] {
     std::vector<cl_context_properties> kept = readContextProperties(properties);
     checkCallback(notify, userData);
-    return make<Context>(resolveDevices(nonEmptyListOf(devices, deviceCount, "the device list")), std::move(kept),
-                         Context::Listener{notify, userData});
+    return make<Context>(availableAmong(resolveDevices(nonEmptyListOf(devices, deviceCount, "the device list")), false),
+                         std::move(kept), Context::Listener{notify, userData});
   });
 }
 
@@ -50,7 +60,7 @@ cl_context clCreateContextFromType(const cl_context_properties* properties, cl_d
   return guardResult(nullptr, codeOut, [&] {
     std::vector<cl_context_properties> kept = readContextProperties(properties);
     checkCallback(notify, userData);
-    return make<Context>(devicesOfType(resolvePlatform(nullptr), type), std::move(kept),
+    return make<Context>(availableAmong(devicesOfType(resolvePlatform(nullptr), type), true), std::move(kept),
                          Context::Listener{notify, userData});
   });
 }

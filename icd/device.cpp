@@ -290,9 +290,10 @@ void queryHardware(const Device& device, cl_device_info name, InfoWriter out) {
 }
 
 // Each function answers for one topic and passes any other query on to the one above it.
-void query(const Device& device, cl_device_info name, InfoWriter out) {
+void query(Device& device, cl_device_info name, InfoWriter out) {
   switch (name) {
     case CL_DEVICE_TYPE: return out.write<cl_device_type>(device.capabilities().type);
+    case CL_DEVICE_AVAILABLE: return out.write<cl_bool>(device.defect().empty());
     case CL_DEVICE_NAME: return out.writeText(device.capabilities().name);
     case CL_DEVICE_VENDOR: return out.writeText(kVendor);
     case CL_DEVICE_VENDOR_ID: return out.write<cl_uint>(device.capabilities().vendorId);
@@ -304,7 +305,6 @@ void query(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return out.writeText("v0000-01-01-00");
     case CL_DEVICE_EXTENSIONS: return writeNames(extensions(device), out);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return writeNamesWithVersions(extensions(device), out);
-    case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return out.write<cl_bool>(CL_TRUE);

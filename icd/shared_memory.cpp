@@ -1,4 +1,4 @@
-// Shared virtual memory. The devices that have it use the host's memory in place, so maps and migrations move nothing.
+// Shared virtual memory. It is the host's memory, which all devices use in place, so maps and migrations move nothing.
 #include <algorithm>
 
 #include "icd/blocks.h"
@@ -49,6 +49,8 @@ Ref<Command> copyShared(const Submission& submission, void* to, const void* from
 Ref<Command> fillShared(const Submission& submission, void* to, const void* pattern, size_t patternSize, size_t size) {
   Queue& queue = sharingQueue(submission);
   checkRange(queue, to, size);
+  require(queue.device().capabilities().hostMemory || queue.context().sharedMemory().find(to, size), CL_INVALID_VALUE,
+          "the pointer is not from clSVMAlloc");
   return makeHostFill(queue, CL_COMMAND_SVM_MEMFILL, to,
                       readPattern(pattern, patternSize, reinterpret_cast<size_t>(to), size), size);
 }

@@ -20,6 +20,7 @@ add_library(moorea_runtime STATIC
   program.cpp
   residency.cpp
   scheduler.cpp
+  self_test.cpp
   shared_memory.cpp
   specializer.cpp
   storage.cpp

@@ -5,6 +5,7 @@
 #include "device/host/futex.h"
 #include "device/registry.h"
 #include "runtime/failure.h"
+#include "runtime/self_test.h"
 
 namespace moorea::runtime {
 
@@ -28,6 +29,11 @@ cl_device_svm_capabilities Device::sharedMemoryCapabilities() const {
 
 bool Device::supports(std::string_view feature) const {
   return std::ranges::find(features_, feature, &Feature::name) != features_.end();
+}
+
+const std::string& Device::defect() {
+  if (capabilities_.amd && !capabilities_.hostMemory) std::call_once(tested_, [this] { defect_ = runSelfTest(*this); });
+  return defect_;
 }
 
 void Device::runNow(const std::function<void(device::Stream&)>& work) {

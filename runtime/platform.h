@@ -43,6 +43,9 @@ class Device : public Counted<Device> {
   cl_device_svm_capabilities sharedMemoryCapabilities() const;
   uint64_t maxAllocationBytes() const { return capabilities_.memoryBytes / 2; }
 
+  /// Why the device must not be used, or nothing. The first call puts an AMD card through a self-test.
+  const std::string& defect();
+
   /// Submits `work` outside any queue and waits for its end.
   void runNow(const std::function<void(device::Stream&)>& work);
 
@@ -56,6 +59,8 @@ class Device : public Counted<Device> {
   std::vector<Feature> features_;
   bool supportsImages_;
 
+  std::once_flag tested_;
+  std::string defect_;
   std::mutex sideStreamMutex_;
   std::unique_ptr<device::Stream> sideStream_;
   std::unique_ptr<Channel> idleChannels_;  ///< Guarded by the scheduler's lock.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/host/host_stream.h"
 #include "runtime/queue.h"
 
 namespace moorea::runtime {
@@ -86,10 +87,17 @@ Ref<Command> makeFill(Queue& queue, cl_command_type type, const MemoryBlock& to,
 Ref<Command> makeHostCopy(Queue& queue, cl_command_type type, void* to, const void* from, size_t size) {
   const Extent extent{size, 1, 1};
   const SharedMemory& shared = queue.context().sharedMemory();
-  return makeCommand(queue, type, extent,
-                     [=, held = std::array{shared.find(to), shared.find(from)}](device::Stream& stream) {
-                       stream.write({reinterpret_cast<Address>(to)}, {static_cast<const std::byte*>(from)}, extent);
-                     });
+  auto work = [=, target = shared.find(to, size), source = shared.find(from, size)](device::Stream& stream) {
+    const device::Strided<std::byte*> hostTarget{static_cast<std::byte*>(to)};
+    const device::Strided<const std::byte*> hostSource{static_cast<const std::byte*>(from)};
+    if (target)
+      stream.write({reinterpret_cast<Address>(to)}, hostSource, extent);
+    else if (source)
+      stream.read(hostTarget, {reinterpret_cast<Address>(from)}, extent);
+    else
+      device::copyBlock(hostTarget, hostSource, extent);
+  };
+  return makeCommand(queue, type, extent, std::move(work));
 }
 
 Ref<Command> makeHostFill(Queue& queue, cl_command_type type, void* to, ByteView pattern, size_t size) {

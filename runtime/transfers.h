@@ -23,7 +23,7 @@ Ref<Command> makeCopy(Queue& queue, cl_command_type type, const MemoryBlock& to,
                       const Extent& extent);
 Ref<Command> makeFill(Queue& queue, cl_command_type type, const MemoryBlock& to, ByteView pattern,
                       const Extent& extent);
-/// For devices that share the host's memory, between any of its addresses.
+/// For shared virtual memory. A copy takes any of the host's addresses.
 Ref<Command> makeHostCopy(Queue& queue, cl_command_type type, void* to, const void* from, size_t size);
 Ref<Command> makeHostFill(Queue& queue, cl_command_type type, void* to, ByteView pattern, size_t size);
 

@@ -103,7 +103,7 @@ TEST_CASE("An error reaches all that wait for it, and their callbacks, once") {
   expectSame(cl.download<int>(buffer), {0});
 }
 
-TEST_CASE("A kernel's fault is reported even to an application that ignores events", "[gpu]") {
+TEST_CASE("A kernel's fault is reported even to an application that ignores events", "[gpu][software]") {
   Session cl;
   const Kernel kernel = cl.kernel("kernel void k(global int* out, ulong far) { out[far] = 1; }");
   const Memory buffer = cl.zeros<int>(1);
