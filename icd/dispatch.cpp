@@ -66,7 +66,7 @@ void addAbsentEntryPoints(cl_icd_dispatch& table) {
       table.clEnqueueAcquireDX9MediaSurfacesKHR, table.clEnqueueReleaseDX9MediaSurfacesKHR,
       table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR, table.clEnqueueReleaseEGLObjectsKHR,
       table.clCreateEventFromEGLSyncKHR, table.clCreatePipe, table.clSetDefaultDeviceCommandQueue,
-      table.clSetProgramReleaseCallback, table.clCreateProgramWithIL, table.clSetProgramSpecializationConstant);
+      table.clSetProgramReleaseCallback);
 }
 
 cl_icd_dispatch makeTable() {
@@ -171,10 +171,12 @@ cl_icd_dispatch makeTable() {
       .clSetKernelExecInfo = clSetKernelExecInfo,
       .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
       .clCloneKernel = clCloneKernel,
+      .clCreateProgramWithIL = clCreateProgramWithIL,
       .clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem,
       .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
       .clGetHostTimer = clGetHostTimer,
       .clGetKernelSubGroupInfo = clGetKernelSubGroupInfo,
+      .clSetProgramSpecializationConstant = clSetProgramSpecializationConstant,
       .clCreateBufferWithProperties = clCreateBufferWithProperties,
       .clCreateImageWithProperties = clCreateImageWithProperties,
       .clSetContextDestructorCallback = clSetContextDestructorCallback,

@@ -119,6 +119,7 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* co
       // Loaders ask for this one too, though it belongs to no extension.
       {"clGetPlatformInfo", icd::clGetPlatformInfo},
       {"clCreateCommandQueueWithPropertiesKHR", clCreateCommandQueueWithProperties},
+      {"clCreateProgramWithILKHR", clCreateProgramWithIL},
       {"clGetKernelSubGroupInfoKHR", clGetKernelSubGroupInfo},
       {"clGetKernelSuggestedLocalWorkSizeKHR", clGetKernelSuggestedLocalWorkSizeKHR},
   };

@@ -68,8 +68,9 @@ void query(const Program& program, cl_program_info name, InfoWriter out) {
     case CL_PROGRAM_CONTEXT: return out.writeHandle(&program.context());
     case CL_PROGRAM_NUM_DEVICES: return out.write<cl_uint>(program.devices().size());
     case CL_PROGRAM_DEVICES: return out.writeHandles(program.devices());
-    case CL_PROGRAM_SOURCE: return out.writeText(program.source());
-    case CL_PROGRAM_IL: return out.writeNothing();
+    case CL_PROGRAM_SOURCE: return out.writeText(program.origin() == Program::Origin::Source ? program.source() : "");
+    case CL_PROGRAM_IL:
+      return program.origin() == Program::Origin::Spirv ? out.writeArray<char>(program.source()) : out.writeNothing();
     case CL_PROGRAM_BINARY_SIZES: return out.writeArray<size_t>(binarySizes(program));
     case CL_PROGRAM_BINARIES: return writeBinaries(program, out);
     case CL_PROGRAM_NUM_KERNELS: return out.write<size_t>(program.kernelNames().size());
@@ -86,7 +87,8 @@ void query(const Build& build, cl_program_build_info name, InfoWriter out) {
     case CL_PROGRAM_BUILD_OPTIONS: return out.writeText(build.options);
     case CL_PROGRAM_BUILD_LOG: return out.writeText(build.log);
     case CL_PROGRAM_BINARY_TYPE: return out.write<cl_program_binary_type>(build.binaryType());
-    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return out.write<size_t>(0);
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+      return out.write<size_t>(build.binary ? build.binary->info.globalVariableBytes : 0);
     default: failQuery(name);
   }
 }
@@ -108,6 +110,24 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
       source.append(strings[index], strnlen(strings[index], limit));
     }
     return make<Program>(owner, std::move(source));
+  });
+}
+
+cl_program clCreateProgramWithIL(cl_context context, const void* module, size_t size, cl_int* codeOut) {
+  return guardResult(context, codeOut, [&] {
+    Context& owner = resolve<Context>(context);
+    require(owner.supports("cl_khr_il_program"), CL_INVALID_OPERATION, "no device takes an intermediate language");
+    return make<Program>(owner, nonEmptyListOf(static_cast<const std::byte*>(module), size, "the module"));
+  });
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size, const void* value) {
+  return guard(handle, [&] {
+    Program& program = resolve<Program>(handle);
+    require(program.context().supports("cl_khr_il_program"), CL_INVALID_OPERATION,
+            "no device takes an intermediate language");
+    require(program.origin() == Program::Origin::Spirv, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+    program.setConstant(id, {static_cast<const std::byte*>(value), size});
   });
 }
 

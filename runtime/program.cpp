@@ -39,11 +39,6 @@ std::shared_future<Product> produceInBackground(CompileRequest request) {
   return product;
 }
 
-CompileRequest sourceRequest(Action action, const Target& target, const std::string& options,
-                             const std::string& source) {
-  return {.action = action, .target = target, .options = options, .source = source};
-}
-
 bool isLinkable(const Build& build) {
   return build.binaryType() == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
          build.binaryType() == CL_PROGRAM_BINARY_TYPE_LIBRARY;
@@ -113,6 +108,33 @@ Program::Program(Context& context, std::vector<Device*> devices,
 Program::Program(Context& context, std::vector<Device*> devices)
     : context_(context), devices_(std::move(devices)), origin_(Origin::Link), builds_(context.devices().size()) {}
 
+Program::Program(Context& context, ByteView module) : Program(context, context.devices()) {
+  require(module.size() <= kSourceLimit, CL_INVALID_VALUE, "a module has at most ", kSourceLimit, " bytes");
+  origin_ = Origin::Spirv;
+  source_.assign(reinterpret_cast<const char*>(module.data()), module.size());
+  const CompileReply reply =
+      moorea::compile(sourceRequest(Action::Examine, devices_.front()->capabilities().target, ""));
+  require(reply.status == CL_SUCCESS, reply.status, reply.log);
+  for (const SpecializationConstant& constant : reply.constants) constantSizes_[constant.id] = constant.value.size();
+}
+
+void Program::setConstant(uint32_t id, ByteView value) {
+  const auto found = constantSizes_.find(id);
+  require(found != constantSizes_.end(), CL_INVALID_SPEC_ID, "the module has no specialization constant ", id);
+  require(value.data() && value.size() == found->second, CL_INVALID_VALUE, "specialization constant ", id, " takes ",
+          found->second, " bytes");
+  const std::lock_guard lock(mutex_);
+  constantsSet_[id].assign(value.begin(), value.end());
+}
+
+CompileRequest Program::sourceRequest(Action action, const Target& target, const std::string& options) const {
+  CompileRequest request{.action = action, .target = target, .options = options, .source = source_};
+  request.sourceIsSpirv = origin_ == Origin::Spirv;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, value] : constantsSet_) request.constants.push_back({id, value});
+  return request;
+}
+
 bool Program::hasDevice(const Device& device) const { return std::ranges::find(devices_, &device) != devices_.end(); }
 
 Build Program::buildFor(const Device& device) const {
@@ -147,8 +169,8 @@ Program::Result Program::build(Devices devices, const std::string& options) {
   std::vector<Job> jobs;
   for (Device* device : withSubDevices(devices)) {
     const Target& target = device->capabilities().target;
-    if (origin_ == Origin::Source) {
-      jobs.push_back({device, sourceRequest(Action::Build, target, options, source_)});
+    if (needsCompiling()) {
+      jobs.push_back({device, sourceRequest(Action::Build, target, options)});
     } else if (const Build given = buildFor(*device); isLinkable(given)) {
       jobs.push_back(
           {device, CompileRequest{.action = Action::Link, .target = target, .binaries = {given.binary->image}}});
@@ -160,10 +182,10 @@ Program::Result Program::build(Devices devices, const std::string& options) {
 }
 
 Program::Result Program::compile(Devices devices, const std::string& options, const std::vector<NamedSource>& headers) {
-  require(origin_ == Origin::Source, CL_INVALID_OPERATION, "the program has no source");
+  require(needsCompiling(), CL_INVALID_OPERATION, "the program has no source");
   std::vector<Job> jobs;
   for (Device* device : withSubDevices(devices)) {
-    jobs.push_back({device, sourceRequest(Action::Compile, device->capabilities().target, options, source_)});
+    jobs.push_back({device, sourceRequest(Action::Compile, device->capabilities().target, options)});
     jobs.back().request->headers = headers;
   }
   return run(std::move(jobs), options, CL_COMPILE_PROGRAM_FAILURE);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -33,12 +34,14 @@ class Program : public Counted<Program> {
   using ApiType = cl_program;
   static constexpr Tag kTag = Tag::Program;
 
-  enum class Origin : uint8_t { Source, Binary, Link };
+  enum class Origin : uint8_t { Source, Spirv, Binary, Link };
   using Devices = std::span<Device* const>;
   /// The first device's failure, if any failed.
   using Result = std::optional<Error>;
 
   Program(Context& context, std::string source);
+  /// Throws CL_INVALID_VALUE unless `module` is valid SPIR-V.
+  Program(Context& context, ByteView module);
   Program(Context& context, std::vector<Device*> devices, const std::vector<std::shared_ptr<const Binary>>& binaries);
   /// An empty program, for link().
   Program(Context& context, std::vector<Device*> devices);
@@ -47,7 +50,11 @@ class Program : public Counted<Program> {
   const std::vector<Device*>& devices() const { return devices_; }
   bool hasDevice(const Device& device) const;
   Origin origin() const { return origin_; }
+  bool needsCompiling() const { return origin_ == Origin::Source || origin_ == Origin::Spirv; }
+  /// The text, or the bytes of a SPIR-V module.
   const std::string& source() const { return source_; }
+  /// For later builds. Throws CL_INVALID_SPEC_ID or CL_INVALID_VALUE.
+  void setConstant(uint32_t id, ByteView value);
   Build buildFor(const Device& device) const;
 
   /// The specification offers it for source only on request. What a binary or a link was asked for is not known.
@@ -80,6 +87,7 @@ class Program : public Counted<Program> {
   struct Job;
 
   std::vector<Device*> withSubDevices(Devices devices) const;
+  CompileRequest sourceRequest(CompileRequest::Action action, const Target& target, const std::string& options) const;
   Result run(std::vector<Job> jobs, const std::string& options, cl_int failureCode);
   void markInProgress(const std::vector<Job>& jobs, const std::string& options);
 
@@ -90,6 +98,8 @@ class Program : public Counted<Program> {
 
   mutable std::mutex mutex_;
   std::vector<Build> builds_;  ///< By slot.
+  std::map<uint32_t, size_t> constantSizes_;
+  std::map<uint32_t, Bytes> constantsSet_;
   size_t attachments_ = 0;
 };
 
