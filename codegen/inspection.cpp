@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "codegen/address_spaces.h"
 #include "device/abi/elf_file.h"
+#include "frontend/address_spaces.h"
 
 namespace moorea {
 namespace {

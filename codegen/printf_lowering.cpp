@@ -16,9 +16,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "codegen/address_spaces.h"
 #include "device/abi/error.h"
 #include "device/abi/printf_syntax.h"
+#include "frontend/address_spaces.h"
 
 namespace moorea {
 namespace {

@@ -4,10 +4,13 @@
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
+#include "codegen/emission.h"
 #include "codegen/printf_lowering.h"
 #include "device/abi/error.h"
+#include "frontend/address_spaces.h"
 #include "frontend/builtin_library.h"
 #include "frontend/reflection.h"
 
@@ -34,6 +37,27 @@ void keepOnlyWhatKernelsUse(llvm::Module& module) {
   }
   llvm::ModuleAnalysisManager unused;
   llvm::GlobalDCEPass().run(module, unused);
+}
+
+uint64_t sizeOfGlobalVariables(const llvm::Module& module) {
+  uint64_t bytes = 0;
+  for (const llvm::GlobalVariable& variable : module.globals())
+    if (variable.getAddressSpace() == space::kGlobal && !variable.isDeclaration() && !variable.hasAppendingLinkage())
+      bytes += module.getDataLayout().getTypeAllocSize(variable.getValueType());
+  return bytes;
+}
+
+// No device runs code when a program is loaded, so C++ constructors run here.
+void constructGlobals(const CodegenJob& job) {
+  if (!job.module.getNamedGlobal("llvm.global_ctors")) return;
+  runPasses(job.module, *createTargetMachine(job.info.target),
+            "cgscc(inline,function(sroa,early-cse,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg)),"
+            "globalopt");
+  llvm::GlobalVariable* constructors = job.module.getNamedGlobal("llvm.global_ctors");
+  if (!constructors) return;
+  require(constructors->getValueType()->getArrayNumElements() == 0, CL_BUILD_PROGRAM_FAILURE,
+          "a program-scope object has a constructor that cannot be evaluated during the build");
+  constructors->eraseFromParent();
 }
 
 // A work-item's stack is sized before it starts, so a recursive one would overrun its neighbour's.
@@ -80,8 +104,10 @@ void unifyAttributes(llvm::Function& function, const CodegenJob& job) {
 }  // namespace
 
 void prepareForBackend(const CodegenJob& job) {
+  job.info.globalVariableBytes = sizeOfGlobalVariables(job.module);
   keepOnlyWhatKernelsUse(job.module);
   refuseRecursion(job.module);
+  constructGlobals(job);
   job.info.kernels = reflectKernels(job.module);
   lowerPrintf(job.module, job.info);
   for (llvm::Function& function : job.module) prepareOwnFunction(function, job.info.target);

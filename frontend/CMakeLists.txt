@@ -14,4 +14,6 @@ target_include_directories(moorea_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(moorea_frontend PUBLIC moorea_abi moorea_build_options moorea_builtin_library moorea_llvm
                       PRIVATE moorea_clang)
 
+add_subdirectory(spirv)
+
 moorea_add_unit_test(build_options_test SOURCES build_options_test.cpp LIBRARIES moorea_build_options)

@@ -1,6 +1,7 @@
 #include "frontend/build_options.h"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "device/abi/error.h"
@@ -26,7 +27,7 @@ constexpr Flag kFlags[] = {
      &BuildOptions::correctlyRounded},
     {"-cl-opt-disable", kCompile, "", &BuildOptions::optimize, false},
     {"-cl-strict-aliasing", kCompile, ""},
-    {"-cl-uniform-work-group-size", kCompile, "-cl-uniform-work-group-size"},
+    {"-cl-uniform-work-group-size", kCompile, "-cl-uniform-work-group-size", &BuildOptions::uniformGroups},
     {"-cl-no-subgroup-ifp", kBoth, ""},
     {"-cl-mad-enable", kBoth, "-cl-mad-enable"},
     {"-cl-no-signed-zeros", kBoth, "-cl-no-signed-zeros"},
@@ -49,8 +50,9 @@ constexpr Flag kFlags[] = {
     {"-fno-strict-aliasing", kCompile, "-relaxed-aliasing"},
 };
 
-constexpr std::pair<std::string_view, unsigned> kVersions[] = {
-    {"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}};
+constexpr std::pair<std::string_view, unsigned> kVersions[] = {{"CL1.0", 100},    {"CL1.1", 110},    {"CL1.2", 120},
+                                                               {"CL2.0", 200},    {"CL3.0", 300},    {"CLC++", 200},
+                                                               {"CLC++1.0", 200}, {"CLC++2021", 300}};
 
 bool isSpace(char character) { return character == ' ' || (character >= '\t' && character <= '\r'); }
 
@@ -127,11 +129,13 @@ class Parser {
 
   void parseVersion(std::string_view name) {
     for (const auto& [known, version] : kVersions) {
-      if (name != known && name != concat("cl", known.substr(2))) continue;
+      if (!std::ranges::equal(name, known, [](char given, char upper) { return std::toupper(given & 0xff) == upper; }))
+        continue;
+      options_.cxx = known.starts_with("CLC++");
       options_.languageVersion = version;
       return;
     }
-    fail(failure_, "-cl-std=", name, " is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0");
+    fail(failure_, "-cl-std=", name, " is not one of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CLC++1.0 and CLC++2021");
   }
 
   Use use_;

@@ -49,6 +49,13 @@ void addFeatures(Arguments& arguments, const Target& target, unsigned languageVe
 std::vector<std::string> clangArgumentsFor(const Target& target, const BuildOptions& options) {
   const unsigned version = options.languageVersion;
   Arguments arguments{"-x", "cl", concat("-cl-std=CL", version / 100, '.', version / 10 % 10)};
+  if (options.cxx)
+    arguments = {"-x",
+                 "clcpp",
+                 version < 300 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021",
+                 "-fno-rtti",
+                 "-fno-threadsafe-statics",
+                 "-fc++-static-destructors=none"};
   addTarget(arguments, target);
   addFeatures(arguments, target, version);
   add(arguments, {"-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-nostdsysteminc", "-nobuiltininc"});
@@ -73,7 +80,7 @@ std::string preludeFor(const Target& target) {
     if (feature.kind == Feature::Kind::LanguageExtension)
       prelude += concat("#pragma OPENCL EXTENSION ", feature.name, " : begin\n");
   prelude += R"(
-#if defined(cl_amd_printf) && __OPENCL_C_VERSION__ < CL_VERSION_1_2
+#if defined(cl_amd_printf) && !defined(__OPENCL_CPP_VERSION__) && __OPENCL_C_VERSION__ < CL_VERSION_1_2
 int __printf(__constant const char*, ...) __asm("printf") __attribute__((format(printf, 1, 2)));
 #define printf __printf
 #endif

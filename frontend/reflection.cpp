@@ -115,7 +115,10 @@ cl_kernel_arg_access_qualifier accessQualifierNamed(std::string_view word) {
   return word == "read_write" ? CL_KERNEL_ARG_ACCESS_READ_WRITE : CL_KERNEL_ARG_ACCESS_NONE;
 }
 
-bool isKernel(const llvm::Function& function) { return function.hasKernelCallingConv() && !function.isDeclaration(); }
+// The function that constructs a C++ program's objects is an internal kernel.
+bool isKernel(const llvm::Function& function) {
+  return function.hasKernelCallingConv() && !function.isDeclaration() && !function.hasLocalLinkage();
+}
 
 std::vector<KernelInfo> reflectKernels(const llvm::Module& module) {
   std::vector<KernelInfo> kernels;

@@ -21,8 +21,8 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "codegen/address_spaces.h"
 #include "codegen/inspection.h"
+#include "frontend/address_spaces.h"
 
 namespace moorea {
 namespace {

@@ -4,7 +4,6 @@
 #include <llvm/Support/AMDHSAKernelDescriptor.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "codegen/address_spaces.h"
 #include "codegen/amdgpu/access_guards.h"
 #include "codegen/amdgpu/hsa_metadata.h"
 #include "codegen/amdgpu/processors.h"
@@ -16,6 +15,7 @@
 #include "device/abi/elf_file.h"
 #include "device/abi/elf_writer.h"
 #include "device/abi/error.h"
+#include "frontend/address_spaces.h"
 #include "frontend/reflection.h"
 
 namespace moorea {

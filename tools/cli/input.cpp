@@ -48,6 +48,7 @@ CompileRequest requestFor(const Input& input) {
     request.binaries.push_back(copyOf(bytesOfText(content)));
     return request;
   }
+  request.sourceIsSpirv = content.starts_with("\x03\x02\x23\x07") || content.starts_with("\x07\x23\x02\x03");
   request.source = std::move(content);
   if (input.path != "-") request.sourcePath = input.path.starts_with('-') ? "./" + input.path : input.path;
   request.options = input.options + '\n';

@@ -27,7 +27,7 @@ void describe(CLI::App& command, DevicesCommand& devices) {
 
 void describe(CLI::App& command, CompileCommand& compile) {
   command.description("Compile OpenCL C for any target, with or without the device");
-  addInput(command, compile.input, "OpenCL C source");
+  addInput(command, compile.input, "OpenCL C source or SPIR-V");
   command.add_option("-t,--target", compile.target, kTargetHelp)->capture_default_str();
   command.add_option("--emit", compile.emit, "A program binary, assembly, or LLVM IR after or before optimisation")
       ->check(CLI::IsMember({"binary", "asm", "llvm", "input"}))
@@ -38,7 +38,7 @@ void describe(CLI::App& command, CompileCommand& compile) {
 
 void describe(CLI::App& command, InspectCommand& inspect) {
   command.description("Show each kernel's registers, spills, memory, occupancy and argument layout");
-  addInput(command, inspect.input, "OpenCL C source, a program binary or an AMD code object");
+  addInput(command, inspect.input, "OpenCL C source, SPIR-V, a program binary or an AMD code object");
   command
       .add_option("-t,--target", inspect.targets,
                   concat(kTargetHelp, "; repeat to compare (default: ", kDefaultTarget, ')'))

@@ -14,6 +14,7 @@
 #include "device/abi/error.h"
 #include "frontend/clang_frontend.h"
 #include "frontend/object_linker.h"
+#include "frontend/spirv/spirv_frontend.h"
 
 namespace moorea {
 namespace {
@@ -34,7 +35,8 @@ class Build {
   Build(CompileRequest& request, llvm::LLVMContext& context, CompileReply& reply)
       : request_(request), context_(context), reply_(reply), log_(reply.log) {
     logDiagnostics(context, log_);
-    context.setDiscardValueNames(!request.wantsListings && !request.wantsInspection && request.observer == Observer::None);
+    context.setDiscardValueNames(!request.wantsListings && !request.wantsInspection &&
+                                 request.observer == Observer::None);
     if (request.wantsInspection) reply.inspection.emplace();
     if (request.target.architecture != Architecture::Cpu && !request.target.processor.empty())
       request.target = resolveAmdTarget(request.target);
@@ -49,7 +51,7 @@ class Build {
       case CompileRequest::Action::Adopt: return adopt();
       case CompileRequest::Action::Specialize: return specialize();
       case CompileRequest::Action::Inspect: return inspect();
-      case CompileRequest::Action::Examine: break;
+      case CompileRequest::Action::Examine: return examine();
     }
     fail(CL_BUILD_PROGRAM_FAILURE, "the compiler does not know the request");
   }
@@ -76,7 +78,8 @@ class Build {
   BuildOptions optionsFor(BuildStep step) const {
     BuildOptions options = parseBuildOptions(request_.options, step);
     if (request_.observer == Observer::None || request_.target.architecture != Architecture::Amdgcn) return options;
-    options.clangArguments.insert(options.clangArguments.end(), {"-debug-info-kind=line-tables-only", "-gembed-source"});
+    options.clangArguments.insert(options.clangArguments.end(),
+                                  {"-debug-info-kind=line-tables-only", "-gembed-source"});
     options.guardAccesses = request_.observer == Observer::Check;
     return options;
   }
@@ -84,7 +87,8 @@ class Build {
   void fromSource(BuildStep step) {
     const BuildOptions options = optionsFor(step);
     // The context frees its modules, after the reply has gone.
-    llvm::Module* module = compileSource(context_, request_, options, reply_).release();
+    llvm::Module* module =
+        (request_.sourceIsSpirv ? compileSpirv : compileSource)(context_, request_, options, reply_).release();
     if (!module) {
       reply_.status = request_.failureStatus();
     } else if (step == BuildStep::Compile) {
@@ -118,6 +122,12 @@ class Build {
     if (!own) return finish(onlyBinary());
     reply_.binary.image = onlyBinary();
     completeInspection();
+  }
+
+  void examine() {
+    reply_.constants = examineSpirv(request_.source);
+    info().type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+    finish({});
   }
 
   void specialize() {

@@ -2,6 +2,7 @@
 // The main thread meanwhile watches the memory in use, and whether the application is still there.
 #include "tools/compiler/server.h"
 
+#include <fcntl.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/thread.h>
@@ -129,6 +130,7 @@ bool serveOneRequest() {
 void serve() {
   // The driver collects the process that it started, and this one is then no child of the application.
   if (fork() != 0) _exit(EXIT_SUCCESS);
+  fcntl(kCompilerSocket, F_SETFD, FD_CLOEXEC);
   keepFreedMemory();
   liftFileSizeLimit();
   explainFailures();

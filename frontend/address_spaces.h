@@ -3,6 +3,7 @@
 
 namespace moorea::space {
 
+constexpr unsigned kGeneric = 0;
 constexpr unsigned kGlobal = 1;
 constexpr unsigned kLocal = 3;
 constexpr unsigned kConstant = 4;

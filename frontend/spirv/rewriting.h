@@ -1,0 +1,20 @@
+// Changes made to a SPIR-V module before it is translated.
+#pragma once
+
+#include "device/abi/compiler_protocol.h"
+#include "frontend/spirv/spirv_module.h"
+
+namespace moorea::spirv {
+
+/// Mends the one way in which Clang 22's output is known to be invalid: it gives vloadn and vstoren a pointer to an
+/// array for a pointer to its first element. Unlike the rest, this takes a module that has not been validated.
+void mendVectorAccesses(Module& module);
+
+/// Each with its default value.
+std::vector<SpecializationConstant> listConstants(const Module& module);
+void setConstants(Module& module, const std::vector<SpecializationConstant>& values);
+
+/// Replaces what the translator lacks or gets wrong by simpler instructions that mean the same.
+void simplifyForTranslator(Module& module);
+
+}  // namespace moorea::spirv
