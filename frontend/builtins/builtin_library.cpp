@@ -91,6 +91,13 @@ void dropStringAttributes(llvm::Function& builtin) {
     if (attribute.isStringAttribute()) builtin.removeFnAttr(attribute.getKindAsString());
 }
 
+/// LLVM's AMDGPU target would rewrite these calls by their names, into others that may not be linked. The attribute
+/// must not go on the definition: the callee and its callers would then disagree on which registers it saves.
+void protectCalls(llvm::Function& builtin) {
+  for (llvm::User* user : builtin.users())
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(user)) call->addFnAttr(llvm::Attribute::NoBuiltin);
+}
+
 void dropErrorAllowances(llvm::Function& builtin) {
   for (llvm::BasicBlock& block : builtin)
     for (llvm::Instruction& instruction : block) instruction.setMetadata(llvm::LLVMContext::MD_fpmath, nullptr);
@@ -118,8 +125,7 @@ void linkBuiltins(llvm::Module& program, const Target& target, const BuildOption
     value.setLinkage(llvm::GlobalValue::InternalLinkage);
     if (auto* function = llvm::dyn_cast<llvm::Function>(&value)) {
       dropStringAttributes(*function);
-      // LLVM's AMDGPU target would rewrite calls by their names, into others that may not be linked.
-      function->addFnAttr(llvm::Attribute::NoBuiltin);
+      protectCalls(*function);
       if (options.correctlyRounded) dropErrorAllowances(*function);
     }
   }
