@@ -20,7 +20,8 @@ install(DIRECTORY docs DESTINATION ${doc} FILES_MATCHING PATTERN *.md)
 install(FILES LICENSE DESTINATION ${doc} RENAME copyright)
 
 # The notices of the code that is compiled into ours.
-foreach(package llvm-22-dev libclang-22-dev liblld-22-dev libxxhash-dev nlohmann-json3-dev libcli11-dev opencl-c-headers)
+foreach(package llvm-22-dev libclang-22-dev liblld-22-dev libxxhash-dev nlohmann-json3-dev libcli11-dev
+                opencl-c-headers spirv-tools spirv-headers)
   string(REGEX REPLACE "-dev$" "" name ${package})
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${doc}/licenses RENAME ${name} OPTIONAL)
 endforeach()
@@ -38,7 +39,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, llvm-spirv-15")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, libhsa-runtime64-1")
 include(CPack)
