@@ -215,7 +215,7 @@ def parse_options() -> argparse.Namespace:
         metavar="PATH",
         help="a .cl file or a directory of them; may be repeated (default: kernels/)",
     )
-    add("--scale", choices=["tiny", "small", "large"], help="default: large for kernel time, tiny for builds")
+    add("--scale", choices=["tiny", "small", "large", "huge"], help="default: large for kernel time, tiny for builds")
     add("--rounds", type=int, default=3)
     add("--time", type=int, default=400, metavar="MS", help="sampling time per measurement")
     add("--seed", type=int, default=random.randrange(10**6), help="default: a new one each time")

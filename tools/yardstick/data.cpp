@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <future>
 #include <sstream>
 #include <stdexcept>
 #include <type_traits>
@@ -46,8 +47,15 @@ const ElementType& elementType(const std::string& name) {
 
 Bytes generate(const ElementType& type, size_t count, const Expression& fill, uint64_t seed) {
   Bytes data(count * type.size);
-  for (FillState state{seed, 0}; state.index < count; ++state.index)
-    type.store(&data[state.index * type.size], fill(state));
+  // Each stretch has its own thread and its own random stream.
+  constexpr size_t stretch = size_t{1} << 24;
+  std::vector<std::future<void>> stretches;
+  for (size_t first = 0; first < count; first += stretch)
+    stretches.push_back(std::async(std::launch::async, [&, first] {
+      for (FillState state{seed + first, first}; state.index < std::min(count, first + stretch); ++state.index)
+        type.store(&data[state.index * type.size], fill(state));
+    }));
+  for (std::future<void>& filled : stretches) filled.get();
   return data;
 }
 

@@ -11,7 +11,7 @@ const char usage[] = R"(usage: yardstick run [OPTIONS] FILE.cl...
 
   --device DEVICE  cpu, gpu, or part of a device or platform name (default: the first device)
   --time MS        time spent sampling each measurement (default 400; 0 takes one sample)
-  --scale SCALE    tiny, small or large (default small)
+  --scale SCALE    tiny, small, large or huge (default small)
   --seed N         seed for the inputs (default 1)
   --save DIR       write the outputs to DIR as the reference
   --check DIR      compare the outputs with the reference in DIR

@@ -25,7 +25,7 @@ class HeaderParser {
     else if (directive == "requires")
       workload_.extensions.push_back(in.name());
     else if (directive == "size")
-      define(in, 3, static_cast<size_t>(scale_));
+      define(in, 4, static_cast<size_t>(scale_));
     else if (directive == "let")
       define(in, 1, 0);
     else if (directive == "global")
@@ -61,16 +61,15 @@ class HeaderParser {
     return sizes;
   }
 
-  // Reads "NAME = VALUE, ..." with `choices` values and binds NAME to the chosen one.
+  // Reads "NAME = VALUE, ..." with up to `choices` values and binds NAME to the chosen one, or else the last.
   void define(Scanner& in, size_t choices, size_t chosen) {
     const std::string name = in.name();
     if (name == "i" || constants_.count(name)) throw std::runtime_error("'" + name + "' is already defined");
     std::vector<double> values;
-    while (values.size() < choices) {
-      in.expect(values.empty() ? '=' : ',');
-      values.push_back(value(in));
-    }
-    constants_[name] = values[chosen];
+    in.expect('=');
+    do values.push_back(value(in));
+    while (values.size() < choices && in.accept(','));
+    constants_[name] = values[std::min(chosen, values.size() - 1)];
   }
 
   Argument argument(Scanner& in, Kind kind) const {
@@ -131,12 +130,12 @@ void validate(const Workload& workload) {
 }  // namespace
 
 const char* scaleName(Scale scale) {
-  static const char* const names[] = {"tiny", "small", "large"};
+  static const char* const names[] = {"tiny", "small", "large", "huge"};
   return names[static_cast<size_t>(scale)];
 }
 
 Scale parseScale(const std::string& name) {
-  for (Scale scale : {Scale::Tiny, Scale::Small, Scale::Large})
+  for (Scale scale : {Scale::Tiny, Scale::Small, Scale::Large, Scale::Huge})
     if (name == scaleName(scale)) return scale;
   throw std::runtime_error("unknown scale '" + name + "'");
 }

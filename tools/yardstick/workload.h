@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-enum class Scale { Tiny, Small, Large };
+enum class Scale { Tiny, Small, Large, Huge };
 
 Scale parseScale(const std::string& name);
 const char* scaleName(Scale scale);

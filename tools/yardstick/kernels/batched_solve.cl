@@ -2,7 +2,7 @@
 // array that is indexed by data. Each matrix is a diagonally dominant one with its rows rotated.
 //
 //@ kernel solve_systems
-//@ size n = 128, 2^13, 2^17
+//@ size n = 128, 2^13, 2^17, 2^21
 //@ in float matrices[64 * n] = random(-1, 1) + 12 * (1 - min(1, (i + floor(i / 64) - floor(i / 8)) % 8))
 //@ inout float vectors[8 * n] = random(-10, 10)
 //@ global n

@@ -1,7 +1,7 @@
 // One compare-and-swap pass of a bitonic sort, in place in global memory.
 //
 //@ kernel bitonic_step
-//@ size n = 2^14, 2^20, 2^24
+//@ size n = 2^14, 2^20, 2^24, 2^29
 //@ inout uint keys[n] = random(0, 2^32)
 //@ scalar uint run = 1024
 //@ scalar uint gap = 64

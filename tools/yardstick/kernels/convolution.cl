@@ -1,8 +1,8 @@
 // The row pass of a separable filter on RGBA pixels: uchar4 conversions and constant weights.
 //
 //@ kernel convolve_rows
-//@ size width = 64, 640, 2560
-//@ size height = 32, 360, 1440
+//@ size width = 64, 640, 2560, 16384
+//@ size height = 32, 360, 1440, 12000
 //@ let radius = 4
 //@ in uchar4 image[width * height] = random(0, 256)
 //@ out uchar4 filtered[width * height]

@@ -1,7 +1,7 @@
 // A 256-bin histogram: local atomics in each group, merged with global atomics.
 //
 //@ kernel histogram
-//@ size n = 2^14, 2^20, 2^24
+//@ size n = 2^14, 2^20, 2^24, 2^30
 //@ in uchar samples[n] = random(0, 128) + random(0, 128)
 //@ inout uint bins[256] = 0
 //@ scalar uint n = n

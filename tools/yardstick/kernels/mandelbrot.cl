@@ -2,7 +2,7 @@
 // few may differ with rounding.
 //
 //@ kernel mandelbrot
-//@ size n = 32, 192, 640
+//@ size n = 32, 192, 640, 8192
 //@ out int iterations[n * n]
 //@ scalar float step = 2.5 / n
 //@ scalar int limit = 256

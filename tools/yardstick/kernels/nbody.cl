@@ -1,7 +1,7 @@
 // All-pairs gravity on float4 bodies (position and mass), staged through local memory.
 //
 //@ kernel accelerate
-//@ size n = 128, 1536, 4096
+//@ size n = 128, 1536, 4096, 2^16
 //@ in float4 bodies[n] = random(0.1, 1)
 //@ out float4 acceleration[n]
 //@ scratch float4 tile[64]

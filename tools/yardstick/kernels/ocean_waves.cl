@@ -1,7 +1,7 @@
 // Height and slope of a sum of sharp-crested waves: sin, cos and pow in the inner loop.
 //
 //@ kernel ocean_waves
-//@ size n = 32, 64, 224
+//@ size n = 32, 64, 224, 6144
 //@ let count = 8
 //@ in float4 waves[count] = random(0.2, 2)
 //@ out float2 surface[n * n]

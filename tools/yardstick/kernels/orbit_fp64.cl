@@ -2,7 +2,7 @@
 //
 //@ kernel integrate_orbits
 //@ requires cl_khr_fp64
-//@ size n = 256, 2^13, 2^17
+//@ size n = 256, 2^13, 2^17, 2^23
 //@ inout double2 position[n] = random(1, 2)
 //@ inout double2 velocity[n] = random(-0.4, 0.4)
 //@ scalar double dt = 0.01

@@ -2,7 +2,7 @@
 // graze a sphere may differ with rounding.
 //
 //@ kernel trace
-//@ size n = 15, 130, 410
+//@ size n = 15, 130, 410, 4500
 //@ let count = 24
 //@ in float4 spheres[count] = random(-4, 4)
 //@ out float4 image[n * n]

@@ -1,7 +1,7 @@
 // Per-group sums: a grid-stride loop, then a tree in local memory.
 //
 //@ kernel reduce_sum
-//@ size n = 2^13 - 5, 2^20 - 5, 2^24 - 5
+//@ size n = 2^13 - 5, 2^20 - 5, 2^24 - 5, 2^29 - 5
 //@ let groups = roundup(n, 1024) / 1024
 //@ in float values[n] = random(0, 1)
 //@ out float sums[groups]

@@ -1,7 +1,7 @@
 // y = a * x + y: pure streaming, with the work-group size left to the driver.
 //
 //@ kernel saxpy
-//@ size n = 2^14, 2^21, 2^25
+//@ size n = 2^14, 2^21, 2^25, 2^28
 //@ scalar float a = 2.5
 //@ in float x[n] = random(-1, 1)
 //@ inout float y[n] = random(-1, 1)

@@ -1,7 +1,7 @@
 // Work-efficient exclusive prefix sum of each 512-element block: an up-sweep and a down-sweep.
 //
 //@ kernel scan_blocks
-//@ size n = 2^12, 2^19, 2^22
+//@ size n = 2^12, 2^19, 2^22, 2^27
 //@ in uint values[n] = random(0, 1000)
 //@ out uint prefix[n]
 //@ out uint totals[n / 512]

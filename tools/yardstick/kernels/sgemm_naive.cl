@@ -1,7 +1,7 @@
 // Matrix product with one work-item per element and no blocking.
 //
 //@ kernel sgemm_naive
-//@ size n = 32, 176, 432
+//@ size n = 32, 176, 432, 2048
 //@ in float a[n * n] = random(-1, 1)
 //@ in float b[n * n] = random(-1, 1)
 //@ out float c[n * n]

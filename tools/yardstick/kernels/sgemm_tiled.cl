@@ -1,7 +1,7 @@
 // Matrix product through 16x16 tiles in local memory: barriers inside a loop.
 //
 //@ kernel sgemm_tiled
-//@ size n = 32, 160, 416
+//@ size n = 32, 160, 416, 2048
 //@ in float a[n * n] = random(-1, 1)
 //@ in float b[n * n] = random(-1, 1)
 //@ out float c[n * n]

@@ -1,7 +1,7 @@
 // The SHA-256 compression function on one block per work-item: 32-bit rotates and logic.
 //
 //@ kernel sha256
-//@ size n = 128, 2^14, 2^18
+//@ size n = 128, 2^14, 2^18, 2^24
 //@ in uint blocks[16 * n] = random(0, 2^32)
 //@ out uint digests[8 * n]
 //@ global n

@@ -1,7 +1,7 @@
 // Sparse matrix times vector in CSR form: one work-item per row, 1 to 31 entries near the diagonal.
 //
 //@ kernel spmv_csr
-//@ size rows = 1000, 100000, 1600000
+//@ size rows = 1000, 100000, 1600000, 12000000
 //@ let entries = 16 * (rows + 1)
 //@ in int row_start[rows + 1] = 16 * i + random(0, 16)
 //@ in int columns[entries] = floor(i / 16 + random(-4000, 4000)) % rows

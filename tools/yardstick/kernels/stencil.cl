@@ -1,7 +1,7 @@
 // One step of 2D heat diffusion: a five-point stencil with clamped edges.
 //
 //@ kernel diffuse
-//@ size n = 60, 1300, 5300
+//@ size n = 60, 1300, 5300, 18000
 //@ in float heat[n * n] = random(0, 100)
 //@ out float next[n * n]
 //@ scalar int width = n

@@ -1,8 +1,8 @@
 // Matrix transposition through a padded local tile, so that reads and writes both coalesce.
 //
 //@ kernel transpose
-//@ size width = 96, 1200, 6000
-//@ size height = 64, 800, 4400
+//@ size width = 96, 1200, 6000, 20000
+//@ size height = 64, 800, 4400, 17600
 //@ in float matrix[width * height] = i % 2^24
 //@ out float transposed[width * height]
 //@ scalar int width = width

@@ -1,7 +1,7 @@
 // The place of each key in a sorted table: dependent, scattered loads.
 //
 //@ kernel binary_search
-//@ size n = 2^9, 2^16, 2^20
+//@ size n = 2^9, 2^16, 2^20, 2^26
 //@ let entries = 2^16 + 7
 //@ in uint table[entries] = 16 * i + random(0, 16)
 //@ in uint keys[n] = random(0, 16 * entries)

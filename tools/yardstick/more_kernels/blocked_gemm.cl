@@ -1,7 +1,7 @@
 // Matrix product as tuned for cards: local tiles, and a 4x4 block of float4 accumulators per work-item.
 //
 //@ kernel blocked_gemm
-//@ size n = 64, 256, 768
+//@ size n = 64, 256, 768, 3072
 //@ in float a[n * n] = random(-1, 1)
 //@ in float b[n * n] = random(-1, 1)
 //@ out float c[n * n]

@@ -1,7 +1,7 @@
 // A 512-point FFT per group, by radix-2 Stockham passes between two local arrays.
 //
 //@ kernel fft_local
-//@ size n = 2^10, 2^17, 2^21
+//@ size n = 2^10, 2^17, 2^21, 2^27
 //@ in float2 signal[n] = random(-1, 1)
 //@ out float2 spectrum[n]
 //@ global n / 2

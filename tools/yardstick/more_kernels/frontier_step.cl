@@ -1,7 +1,7 @@
 // One level of a breadth-first search: few items have work, and those scatter it with atomics.
 //
 //@ kernel frontier_step
-//@ size n = 512, 2^17, 2^21
+//@ size n = 512, 2^17, 2^21, 2^26
 //@ in int first_edge[n + 1] = 6 * i + random(0, 6)
 //@ in int targets[6 * n + 6] = floor(i / 6 + random(0, 20000)) % n
 //@ in uchar active[n] = random(0, 1.25)

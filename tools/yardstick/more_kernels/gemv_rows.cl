@@ -1,7 +1,7 @@
 // Dense matrix times vector, one row per work-item: each item walks along memory of its own.
 //
 //@ kernel gemv_rows
-//@ size n = 64, 768, 2816
+//@ size n = 64, 768, 2816, 20480
 //@ in float matrix[n * n] = random(-1, 1)
 //@ in float x[n] = random(-1, 1)
 //@ out float y[n]

@@ -1,7 +1,7 @@
 // A collide-and-stream step of a D2Q9 lattice, with periodic edges and cells stored as structs.
 //
 //@ kernel lattice_flow
-//@ size n = 24, 300, 1000
+//@ size n = 24, 300, 1000, 5000
 //@ in float cells[9 * n * n] = random(0.05, 0.15)
 //@ out float next[9 * n * n]
 //@ scalar int n = n

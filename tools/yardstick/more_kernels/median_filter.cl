@@ -1,7 +1,7 @@
 // The median of each 3x3 neighbourhood, by an insertion sort in a private array.
 //
 //@ kernel median_filter
-//@ size n = 32, 400, 1200
+//@ size n = 32, 400, 1200, 8000
 //@ in ushort picture[n * n] = random(0, 2^16)
 //@ out ushort filtered[n * n]
 //@ scalar int n = n

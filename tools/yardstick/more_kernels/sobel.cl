@@ -1,8 +1,8 @@
 // Edge strength of an 8-bit picture, with the border left black.
 //
 //@ kernel sobel
-//@ size width = 64, 1000, 3840
-//@ size height = 32, 600, 2160
+//@ size width = 64, 1000, 3840, 24000
+//@ size height = 32, 600, 2160, 16000
 //@ in uchar picture[width * height] = random(0, 256)
 //@ out uchar edges[width * height]
 //@ scalar int width = width

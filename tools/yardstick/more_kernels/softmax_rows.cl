@@ -1,7 +1,7 @@
 // Softmax of each row by one group: two tree reductions and three passes over the row.
 //
 //@ kernel softmax_rows
-//@ size rows = 4, 300, 5000
+//@ size rows = 4, 300, 5000, 300000
 //@ let columns = 1000
 //@ in float scores[rows * columns] = random(-5, 5)
 //@ out float shares[rows * columns]

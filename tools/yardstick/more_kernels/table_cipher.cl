@@ -1,7 +1,7 @@
 // Ten rounds of a block cipher built on byte look-ups in a table that is staged in local memory.
 //
 //@ kernel table_cipher
-//@ size n = 256, 2^15, 2^19
+//@ size n = 256, 2^15, 2^19, 2^25
 //@ in uint4 blocks[n] = random(0, 2^32)
 //@ in uint table[256] = random(0, 2^32)
 //@ in uint4 keys[10] = random(0, 2^32)

@@ -1,7 +1,7 @@
 // Counts a short word in a text, each work-item scanning a stretch of its own with early exits.
 //
 //@ kernel text_search
-//@ size n = 2^13, 2^20, 2^23
+//@ size n = 2^13, 2^20, 2^23, 2^29
 //@ in uchar text[n + 8] = random(97, 105)
 //@ in uchar word[5] = random(97, 105)
 //@ inout uint found[1] = 1

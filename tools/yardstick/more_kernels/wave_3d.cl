@@ -2,7 +2,7 @@
 //
 //@ kernel wave_3d
 //@ requires cl_khr_fp64
-//@ size n = 16, 64, 160
+//@ size n = 16, 64, 160, 480
 //@ in double now[n * n * n] = random(-1, 1)
 //@ inout double other[n * n * n] = random(-1, 1)
 //@ scalar uint n = n
