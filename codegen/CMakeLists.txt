@@ -8,3 +8,4 @@ target_link_libraries(moorea_codegen PUBLIC moorea_abi moorea_frontend moorea_ll
 
 add_subdirectory(amdgpu)
 add_subdirectory(cpu)
+add_subdirectory(nvptx)

@@ -36,6 +36,13 @@ void setAmdgpuOptions() {
     llvm::cl::getRegisteredOptions().at(name)->addOccurrence(0, name, value);
 }
 
+void initializeNvptx() {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+}
+
 void initializeHost() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
@@ -48,6 +55,11 @@ llvm::Triple prepareTriple(Architecture architecture) {
   if (architecture == Architecture::Cpu) {
     std::call_once(host, initializeHost);
     return llvm::Triple(llvm::sys::getProcessTriple());
+  }
+  if (architecture == Architecture::Nvptx) {
+    static std::once_flag nvptx;
+    std::call_once(nvptx, initializeNvptx);
+    return llvm::Triple("nvptx64-nvidia-cuda");
   }
   std::call_once(amdgpu, initializeAmdgpu);
   setAmdgpuOptions();
@@ -85,12 +97,14 @@ std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Target& target, l
 }
 
 Bytes emitObject(llvm::Module& module, llvm::TargetMachine& machine, Listings* listings) {
+  using enum llvm::CodeGenFileType;
   if (listings) {
     llvm::raw_string_ostream(listings->optimized) << module;
-    const auto assembly = emit(*llvm::CloneModule(module), machine, llvm::CodeGenFileType::AssemblyFile);
+    const auto assembly = emit(*llvm::CloneModule(module), machine, AssemblyFile);
     listings->assembly.append(assembly.begin(), assembly.end());
   }
-  const auto object = emit(module, machine, llvm::CodeGenFileType::ObjectFile);
+  // PTX exists only as text.
+  const auto object = emit(module, machine, machine.getTargetTriple().isNVPTX() ? AssemblyFile : ObjectFile);
   return copyOf(std::as_bytes(std::span(object)));
 }
 

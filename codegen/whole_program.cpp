@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
@@ -9,7 +10,9 @@
 
 #include "codegen/emission.h"
 #include "codegen/printf_lowering.h"
+#include "device/abi/byte_io.h"
 #include "device/abi/error.h"
+#include "device/abi/kernel_abi.h"
 #include "frontend/address_spaces.h"
 #include "frontend/builtin_library.h"
 #include "frontend/reflection.h"
@@ -126,7 +129,28 @@ void inlineEverything(llvm::Module& module) {
   }
 }
 
+void layOutArguments(KernelInfo& kernel) {
+  uint32_t end = 0;
+  for (ArgumentInfo& argument : kernel.arguments) {
+    argument.offset = alignUp(end, argument.alignment);
+    end = argument.offset + argument.size;
+    kernel.kernargAlignment = std::max(kernel.kernargAlignment, argument.alignment);
+  }
+  kernel.hiddenOffset = alignUp<uint32_t>(end, alignof(HiddenArguments));
+  kernel.kernargSize = alignUp<uint32_t>(*kernel.hiddenOffset + sizeof(HiddenArguments), 16);
+}
+
+llvm::Module& reopenForOneKernel(llvm::LLVMContext& context, ProgramInfo& info, const std::string& kernel) {
+  std::erase_if(info.kernels, [&](const KernelInfo& other) { return other.name != kernel; });
+  require(info.kernels.size() == 1, CL_INVALID_BINARY, "there is no kernel '", kernel, "'");
+  auto module = llvm::parseBitcodeFile(llvm::MemoryBufferRef(textOf(info.intermediate), "program"), context);
+  if (!module) fail(CL_INVALID_BINARY, "cannot read the program's bitcode: ", llvm::toString(module.takeError()));
+  info.intermediate.clear();
+  return *module->release();
+}
+
 void checkLocalMemory(const ProgramInfo& info) {
+  if (info.target.architecture == Architecture::Nvptx) return;  // Only the card knows its limit.
   for (const KernelInfo& kernel : info.kernels)
     if (kernel.localBytes > kLocalMemoryLimit)
       fail(CL_BUILD_PROGRAM_FAILURE, describeLocalExcess(kernel.name, kernel.localBytes));

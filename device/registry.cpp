@@ -1,13 +1,12 @@
 #include "device/registry.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <ranges>
 
 #include "device/abi/environment.h"
 #include "device/cpu/cpu_device.h"
+#include "device/cuda/cuda_device.h"
 #include "device/engine/engine_device.h"
 #include "device/rocr/rocr_device.h"
 
@@ -16,7 +15,7 @@ namespace {
 
 // Render nodes serve every make but NVIDIA's own driver and WSL. A display-only adapter has none.
 bool machineHasGpu() {
-  if (access("/dev/nvidia0", F_OK) == 0 || access("/dev/dxg", F_OK) == 0) return true;
+  if (hasNvidiaDriver()) return true;
   std::error_code noFolder;
   return std::ranges::any_of(std::filesystem::directory_iterator("/dev/dri", noFolder),
                              [](const auto& node) { return node.path().filename().native().starts_with("renderD"); });
@@ -32,6 +31,7 @@ void openCards(std::vector<std::unique_ptr<Device>> (*create)(), Discovery& foun
 
 void open(std::string_view name, Discovery& found) {
   if (name == "amd") return openCards(createRocrDevices, found);
+  if (name == "nvidia") return openCards(createCudaDevices, found);
   if (auto device = name == "cpu" ? createCpuDevice() : createEngine(name))
     found.devices.push_back(std::move(device));
   else
@@ -46,6 +46,7 @@ Discovery discoverDevices() {
   if (names.empty()) {
     const bool hasGpu = machineHasGpu();
     if (hasAmdDriver()) openCards(createRocrDevices, found);
+    if (hasNvidiaDriver()) openCards(createCudaDevices, found);
     names = hasGpu ? "cpu" : "cpu,gfx900";
     if (hasGpu)
       found.absences.emplace_back(

@@ -15,7 +15,7 @@ using Arguments = std::vector<std::string>;
 void add(Arguments& arguments, std::initializer_list<std::string> more) { arguments.insert(arguments.end(), more); }
 
 void addTarget(Arguments& arguments, const Target& target) {
-  if (target.architecture == Architecture::Cpu) {
+  if (target.architecture == Architecture::Cpu || target.architecture == Architecture::Nvptx) {
     // Unlike x86's, this triple keeps address spaces and passes vectors as they are. The backend retargets the result.
     add(arguments, {"-triple", "nvptx64-unknown-unknown", "-U__NVPTX__", "-U__PTX__"});
     return;

@@ -12,7 +12,7 @@ LoadedKernel::LoadedKernel(device::Device& device, const std::shared_ptr<const B
                            const std::shared_ptr<device::Module>& module, size_t index)
     : binary_(*binary), module_(*module), index_(index) {
   if (device.capabilities().specializes && !binary->info.intermediate.empty())
-    specializer_ = std::make_shared<Specializer>(module, binary, index);
+    specializer_ = std::make_shared<Specializer>(device, module, binary, index);
 }
 
 void LoadedKernel::launch(device::Stream& stream, const PackedLaunch& launch) {

@@ -9,6 +9,7 @@
 #include "device/host/machine.h"
 #include "device/host/threads.h"
 #include "runtime/compiler_client.h"
+#include "runtime/executable.h"
 #include "runtime/launch_facts.h"
 
 namespace moorea::runtime {
@@ -38,8 +39,9 @@ std::atomic<pid_t> compilingProcess{0};
 
 }  // namespace
 
-Specializer::Specializer(std::shared_ptr<device::Module> general, std::shared_ptr<const Binary> binary, size_t kernel)
-    : general_(std::move(general)), binary_(std::move(binary)), kernel_(kernel) {
+Specializer::Specializer(device::Device& device, std::shared_ptr<device::Module> general,
+                         std::shared_ptr<const Binary> binary, size_t kernel)
+    : device_(device), general_(std::move(general)), binary_(std::move(binary)), kernel_(kernel) {
   const std::string_view name = setting("MOOREA_SPECIALIZE");
   policy_ = name == "always" ? Policy::Always : name == "never" ? Policy::Never : Policy::WhenHot;
 }
@@ -50,8 +52,9 @@ Specializer::~Specializer() {
 
 void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, const device::Entry& general) {
   const bool large = isLarge(launch);
-  if (hasPartialGroups(launch.grid))
-    return stream.launch(large ? generalLargeEntry() : general, launch.grid, launch.kernarg);
+  const bool isCpu = device_.capabilities().type == CL_DEVICE_TYPE_CPU;
+  const auto unspecialized = [&] { return large && isCpu ? &generalLargeEntry() : &general; };
+  if (hasPartialGroups(launch.grid)) return stream.launch(*unspecialized(), launch.grid, launch.kernarg);
   const device::Entry* entry = findCode(launch, large);
   if (!entry && policy_ == Policy::Always) {
     const Specialization known = factsOf(kernel(), launch);
@@ -59,9 +62,12 @@ void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, con
   }
   if (entry) return stream.launch(*entry, launch.grid, launch.kernarg);
 
-  entry = large ? &generalLargeEntry() : &general;
+  entry = unspecialized();
   if (policy_ == Policy::Never) return stream.launch(*entry, launch.grid, launch.kernarg);
-  launchAndLearn(stream, launch, large, *entry);
+  if (isCpu) return launchAndLearn(stream, launch, large, *entry);
+  // A card is still at work when the call returns, so the time of the launches before stands in for this one's.
+  stream.launch(*entry, launch.grid, launch.kernarg);
+  learnFrom(launch, large, entry->takeRunTime(), true);
 }
 
 // A launch that may be long runs in slices, so that it need not end before it gains from its own specialisation.
@@ -116,7 +122,8 @@ CompileRequest Specializer::requestFor(const Specialization& known) const {
 std::unique_ptr<Specializer::Code> Specializer::load(const Specialization& known, const CompileReply& reply) const {
   require(reply.status == CL_SUCCESS, CL_OUT_OF_RESOURCES, "cannot compile kernel '", known.kernel,
           "' for this launch: ", reply.log);
-  std::unique_ptr<device::Module> module = general_->loadSpecialized(reply.binary);
+  std::unique_ptr<device::Module> module =
+      general_->loadSpecialized(*finishFor(device_, std::make_shared<Binary>(reply.binary)));
   const device::Entry* entry = &module->entry(0);
   return std::make_unique<Code>(Code{known, std::move(module), entry});
 }

@@ -12,11 +12,10 @@ namespace moorea::runtime {
 
 /// Watches the launches of one kernel. Once they have taken long enough to repay it, has the kernel compiled again in
 /// the background for what they had in common, and from then on uses that code wherever it holds. Thread-safe.
-///
-/// For a device whose streams do the work inside the call.
 class Specializer : public std::enable_shared_from_this<Specializer> {
  public:
-  Specializer(std::shared_ptr<device::Module> general, std::shared_ptr<const Binary> binary, size_t kernel);
+  Specializer(device::Device& device, std::shared_ptr<device::Module> general, std::shared_ptr<const Binary> binary,
+              size_t kernel);
   Specializer(const Specializer&) = delete;
   Specializer& operator=(const Specializer&) = delete;
   ~Specializer();
@@ -53,6 +52,7 @@ class Specializer : public std::enable_shared_from_this<Specializer> {
   Trend* trendOf(const PackedLaunch& launch, bool large);
   bool startCompiling(const Specialization& known);
 
+  device::Device& device_;
   std::shared_ptr<device::Module> general_;
   std::shared_ptr<const Binary> binary_;
   size_t kernel_;

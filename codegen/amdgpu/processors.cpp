@@ -16,7 +16,8 @@ Target resolveAmdTarget(Target target) {
   llvm::SmallVector<llvm::StringRef> names;
   amd::fillValidArchListAMDGCN(names);
   amd::fillValidArchListR600(names);
-  fail(CL_INVALID_DEVICE, "unknown target '", target.processor, "'. The targets are cpu, ", llvm::join(names, ", "));
+  fail(CL_INVALID_DEVICE, "unknown target '", target.processor, "'. The targets are cpu, sm_70 to sm_90, ",
+       llvm::join(names, ", "));
 }
 
 }  // namespace moorea

@@ -22,7 +22,7 @@ struct Configuration {
   uint32_t localAddress, localWords;
 };
 
-void layOutArguments(KernelInfo& kernel) {
+void layOutR600Arguments(KernelInfo& kernel) {
   uint32_t end = 36;  // The group counts and the global and local sizes come first.
   for (ArgumentInfo& argument : kernel.arguments) {
     argument.offset = alignUp(end, argument.alignment);
@@ -63,7 +63,7 @@ Bytes generateR600Code(const CodegenJob& job) {
     kernel.localBytes = configuration.localWords * 4;
     kernel.maxGroupSize = 256;
     kernel.groupSizeMultiple = 64;
-    layOutArguments(kernel);
+    layOutR600Arguments(kernel);
   }
   for (const llvm::object::ELFSymbolRef symbol : file.symbols())
     if (job.inspection && symbol.getELFType() == llvm::ELF::STT_FUNC)

@@ -1,6 +1,5 @@
 #include "codegen/cpu/cpu_backend.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -11,6 +10,7 @@
 #include "codegen/cpu/kernel_variants.h"
 #include "codegen/cpu/retarget.h"
 #include "codegen/emission.h"
+#include "codegen/whole_program.h"
 #include "device/abi/byte_io.h"
 #include "device/abi/cpu_abi.h"
 #include "device/abi/elf_file.h"
@@ -29,17 +29,6 @@ constexpr StringLiteral kUnoptimized = "moorea.unoptimized";
 
 // Groups as large as the limit allows would otherwise ask for more memory than a machine has.
 constexpr uint64_t kLargestWorkspace = uint64_t{1} << 30;
-
-void layOutArguments(KernelInfo& kernel) {
-  uint32_t end = 0;
-  for (ArgumentInfo& argument : kernel.arguments) {
-    argument.offset = alignUp(end, argument.alignment);
-    end = argument.offset + argument.size;
-    kernel.kernargAlignment = std::max(kernel.kernargAlignment, argument.alignment);
-  }
-  kernel.hiddenOffset = alignUp<uint32_t>(end, alignof(HiddenArguments));
-  kernel.kernargSize = alignUp<uint32_t>(*kernel.hiddenOffset + sizeof(HiddenArguments), 16);
-}
 
 // The frame size of each defined function, which the section lists in the module's order.
 DenseMap<const Function*, uint64_t> readStackSizes(const Module& module, ByteView object) {
@@ -154,18 +143,13 @@ Bytes generateCpuCode(CodegenJob job) {
 
 Bytes specializeCpuCode(LLVMContext& context, const Specialization& known, ProgramInfo& info, raw_ostream& log,
                         Listings* listings) {
-  std::erase_if(info.kernels, [&](const KernelInfo& kernel) { return kernel.name != known.kernel; });
-  require(info.kernels.size() == 1, CL_INVALID_BINARY, "there is no kernel '", known.kernel, "'");
-  Expected<std::unique_ptr<Module>> module =
-      parseBitcodeFile(MemoryBufferRef(textOf(info.intermediate), "program"), context);
-  if (!module) fail(CL_INVALID_BINARY, "cannot read the program's bitcode: ", toString(module.takeError()));
-  info.intermediate.clear();
-  cpu::borrowVariables(**module);
+  Module& module = reopenForOneKernel(context, info, known.kernel);
+  cpu::borrowVariables(module);
 
-  const Effort effort = (*module)->getModuleFlag(kUnoptimized) ? Effort::Least
-                        : known.groupSize[0]                   ? Effort::Thorough
-                                                               : Effort::Quick;
-  Backend backend(**module, info.target, effort, log);
+  const Effort effort = module.getModuleFlag(kUnoptimized) ? Effort::Least
+                        : known.groupSize[0]               ? Effort::Thorough
+                                                           : Effort::Quick;
+  Backend backend(module, info.target, effort, log);
   backend.add(info.kernels[0], known, true);
   return backend.link(listings);
 }

@@ -8,7 +8,7 @@
 namespace moorea::test {
 namespace {
 
-constexpr size_t kLocalLimit = 32768;
+bool isNvidia(const Session& cl) { return cl.deviceInfo<cl_uint>(CL_DEVICE_VENDOR_ID) == 0x10de; }
 
 TEST_CASE("sizeof gives an array's size in every address space") {
   Session cl;
@@ -182,30 +182,31 @@ TEST_CASE("The local memory figure counts the arguments set so far") {
   }
 }
 
-TEST_CASE("A group gets 32768 bytes of local memory and not one more") {
+TEST_CASE("A group gets the device's local memory and not one byte more") {
   Session cl;
-  CHECK(cl.deviceInfo<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE) == kLocalLimit);
-  const size_t total = kLocalLimit + GENERATE(0, 1);
+  const size_t limit = cl.deviceInfo<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  CHECK((isNvidia(cl) ? limit >= 49152 : limit == 32768));
+  const size_t total = limit + GENERATE(0, 1);
   const size_t staticBytes = total * GENERATE(0, 1, 2) / 2;
   const size_t dynamicBytes = total - staticBytes;
   CAPTURE(staticBytes, dynamicBytes);
 
   const Build build = cl.tryBuild(localMemoryKernel(staticBytes, dynamicBytes));
   std::string refusal = build.log;
-  if (staticBytes > kLocalLimit) {
+  if (staticBytes > limit) {
     expectStatus(build.status, CL_BUILD_PROGRAM_FAILURE);
   } else {
     const Kernel kernel = cl.kernel(build.program);
     const Memory out = cl.zeros<int>(32);
     setArguments(kernel, {out});
     if (dynamicBytes != 0) ok(clSetKernelArg(kernel, 1, dynamicBytes, nullptr));
-    expectStatus(cl.tryLaunch(kernel, {32}, {16}), total > kLocalLimit ? CL_OUT_OF_RESOURCES : CL_SUCCESS);
-    expectSame(cl.download<int>(out), std::vector<int>(32, total > kLocalLimit ? 0 : kLocalLimit));
+    expectStatus(cl.tryLaunch(kernel, {32}, {16}), total > limit ? CL_OUT_OF_RESOURCES : CL_SUCCESS);
+    expectSame(cl.download<int>(out), std::vector<int>(32, total > limit ? 0 : static_cast<int>(limit)));
     refusal = cl.takeMessages();
   }
-  if (total > kLocalLimit) {
-    expectContains(refusal, "32769");
-    expectContains(refusal, "32768");
+  if (total > limit) {
+    expectContains(refusal, concat(limit + 1));
+    expectContains(refusal, concat(limit));
   }
 }
 

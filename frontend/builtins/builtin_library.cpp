@@ -114,7 +114,8 @@ void linkBuiltins(llvm::Module& program, const Target& target, const BuildOption
   llvm::Linker linker(program);
   while (const llvm::MemoryBufferRef* member = nextMember(program, archive)) linkMember(linker, program, *member);
   setSwitch(program, "__moorea_fast_fma", hasInstructions(target, "x86-64-v3"));
-  setSwitch(program, "__moorea_fast_ldexp", hasInstructions(target, "x86-64-v4"));
+  setSwitch(program, "__moorea_fast_ldexp",
+            target.architecture != Architecture::Nvptx && hasInstructions(target, "x86-64-v4"));
   setSwitch(program, "__moorea_fast_half", hasInstructions(target, "x86-64-v3"));
   setSwitch(program, "__moorea_relaxed_math", options.relaxedMath);
   exposeConstantTests(program);

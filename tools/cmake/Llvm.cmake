@@ -23,7 +23,7 @@ function(moorea_link_llvm_statically program)
   # LLD refers to every backend and to Polly, for link-time optimisation that is never run.
   set(unused _Z18getPollyPluginInfov)
   set(backends ${LLVM_TARGETS_TO_BUILD})
-  list(REMOVE_ITEM backends AMDGPU ${LLVM_NATIVE_ARCH})
+  list(REMOVE_ITEM backends AMDGPU NVPTX ${LLVM_NATIVE_ARCH})
   foreach(backend ${backends})
     list(FILTER archives EXCLUDE REGEX "/libLLVM${backend}(AsmParser|CodeGen|Desc|Info)\\.a$")
     foreach(part AsmParser AsmPrinter Target TargetInfo TargetMC)

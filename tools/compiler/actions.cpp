@@ -9,6 +9,7 @@
 #include "codegen/cpu/cpu_backend.h"
 #include "codegen/emission.h"
 #include "codegen/inspection.h"
+#include "codegen/nvptx/nvptx_backend.h"
 #include "codegen/whole_program.h"
 #include "device/abi/binary_format.h"
 #include "device/abi/error.h"
@@ -27,7 +28,7 @@ Bytes generateCode(const CodegenJob& job) {
     return {};
   }
   noteLocalVariables(job);
-  return generateCpuCode(job);
+  return job.info.target.architecture == Architecture::Nvptx ? generateNvptxCode(job) : generateCpuCode(job);
 }
 
 class Build {
@@ -38,7 +39,9 @@ class Build {
     context.setDiscardValueNames(!request.wantsListings && !request.wantsInspection &&
                                  request.observer == Observer::None);
     if (request.wantsInspection) reply.inspection.emplace();
-    if (request.target.architecture != Architecture::Cpu && !request.target.processor.empty())
+    if (request.target.processor.starts_with("sm_"))
+      request.target.architecture = Architecture::Nvptx;
+    else if (request.target.architecture != Architecture::Cpu && !request.target.processor.empty())
       request.target = resolveAmdTarget(request.target);
     info().target = request.target;
   }
@@ -132,11 +135,15 @@ class Build {
 
   void specialize() {
     std::optional<ProgramInfo> general = describeBinary(onlyBinary());
-    require(general && general->target.architecture == Architecture::Cpu, CL_INVALID_BINARY,
-            "only code for the CPU can be specialised");
+    const auto isFor = [&](Architecture architecture) {
+      return general && general->target.architecture == architecture;
+    };
+    require(isFor(Architecture::Cpu) || isFor(Architecture::Nvptx), CL_INVALID_BINARY,
+            "only code for the CPU or an NVIDIA card can be specialised");
+    const auto specializeCode = isFor(Architecture::Cpu) ? specializeCpuCode : specializeNvptxCode;
     info() = std::move(*general);
-    finish(specializeCpuCode(context_, request_.specialization, info(), log_,
-                             request_.wantsListings ? &reply_.listings : nullptr));
+    finish(specializeCode(context_, request_.specialization, info(), log_,
+                          request_.wantsListings ? &reply_.listings : nullptr));
   }
 
   void keepAsBitcode(const llvm::Module& module, cl_program_binary_type type) {

@@ -1,0 +1,2 @@
+add_library(moorea_codegen_nvptx STATIC instructions.cpp kernel_entry.cpp nvptx_backend.cpp)
+target_link_libraries(moorea_codegen_nvptx PUBLIC moorea_codegen)
