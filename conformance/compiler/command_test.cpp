@@ -145,6 +145,29 @@ TEST_CASE("devices lists what the driver has, and says what it has not") {
   expectContains(listed["missing"].dump(), "abacus");
 }
 
+TEST_CASE("An application with a fault", "[.]") {
+  Session cl;
+  const Kernel kernel = cl.kernel("kernel void k(global int* out) {\n  out[get_global_id(0)] = 1;\n}");
+  for (int launch = 0; launch < 2; ++launch) cl.run(kernel, {64}, {64}, cl.zeros<int>(63));
+}
+
+TEST_CASE("check and profile report on an unchanged application") {
+  const Scratch scratch;
+  const std::string application = buildPath("conformance/command_test");
+  expectExit(runMoorea({"check", "--", application, "An application with a fault"}), 1,
+             "write at <source>:2 by work-item (63, 0, 0)\n      out[get_global_id(0)] = 1;\n\n1 problem found");
+  expectExit(runMoorea({"check", "--", "sh", "-c", "exit 7"}), 7, "nothing was checked");
+  expectExit(runMoorea({"check", "--", scratch.path("absent")}), 2, "cannot run");
+
+  expectExit(runMoorea({"profile", "--json", "-o", scratch.path("counts"), "--timeline", scratch.path("times"), "--",
+                        application, "An application with a fault"}),
+             0);
+  const Json kernel = Json::parse(readFile(scratch.path("counts")))["kernels"][0];
+  expectJson({kernel["name"], kernel["launches"], kernel["groups"]}, {"k", 2, 2});
+  expectContains(kernel["lines"].dump(), R"("global_accesses":2,)");
+  expectContains(Json::parse(readFile(scratch.path("times"))).dump(), R"("name":"k")");
+}
+
 TEST_CASE("Faults in the input are named, with an exit status for each kind") {
   const Scratch scratch;
   const std::string source = scratch.write("k.cl", storing("1"));

@@ -25,8 +25,9 @@ class Rewriter {
                            module_.definition(operands[0]).op == spv::OpExtInstImport &&
                            module_.definition(operands[0]).textAt(0) == "OpenCL.std";
     if (isBuiltin && operands[1] == OpenCLLIB::Vloadn)
-      pointToElement(operands[3], module_.definition(instruction.type));
-    if (isBuiltin && operands[1] == OpenCLLIB::Vstoren) pointToElement(operands[4], module_.typeOf(operands[2]));
+      pointTo(elementOf(module_.definition(instruction.type)), operands[3]);
+    if (isBuiltin && operands[1] == OpenCLLIB::Vstoren) pointTo(elementOf(module_.typeOf(operands[2])), operands[4]);
+    if (isBuiltin && operands[1] == OpenCLLIB::Printf) pointTo(elementOf(pointeeOf(operands[2])), operands[2]);
     keep(std::move(instruction));
   }
 
@@ -62,12 +63,20 @@ class Rewriter {
   }
   void replace(const Instruction& old, Id value) { keep({spv::OpCopyObject, old.type, old.result, {value}}); }
 
-  void pointToElement(Id& pointer, const Instruction& vector) {
+  // Zero unless `type` is a vector or an array.
+  static Id elementOf(const Instruction& type) {
+    return type.op == spv::OpTypeVector || type.op == spv::OpTypeArray ? type.operands[0] : 0;
+  }
+
+  const Instruction& pointeeOf(Id value) const {
+    const Instruction& type = module_.typeOf(value);
+    return type.op == spv::OpTypePointer ? module_.definition(type.operands[1]) : type;
+  }
+
+  void pointTo(Id element, Id& pointer) {
     const Instruction& type = module_.typeOf(pointer);
-    if (type.op != spv::OpTypePointer || vector.op != spv::OpTypeVector || type.operands[1] == vector.operands[0])
-      return;
-    pointer =
-        emit(spv::OpBitcast, module_.declare(spv::OpTypePointer, 0, {type.operands[0], vector.operands[0]}), {pointer});
+    if (!element || type.op != spv::OpTypePointer || type.operands[1] == element) return;
+    pointer = emit(spv::OpBitcast, module_.declare(spv::OpTypePointer, 0, {type.operands[0], element}), {pointer});
   }
 
   // The translator would make a variable with an initializer global.
@@ -179,13 +188,13 @@ class Rewriter {
   std::vector<Instruction> initializers_;
 };
 
-// The translator takes OpConstantNull only for composites and pointers.
+// The translator takes OpConstantNull only for composites and pointers, and the validator not as a struct's index.
 void spellOutZero(const Module& module, Instruction& constant) {
   const Instruction& type = module.definition(constant.type);
   if (type.op == spv::OpTypeBool) constant.op = spv::OpConstantFalse;
   if (type.op != spv::OpTypeInt && type.op != spv::OpTypeFloat) return;
   constant.op = spv::OpConstant;
-  constant.operands.resize(divideUp(type.operands[0], 32));
+  constant.operands.resize(type.operands[0] > 32 ? 2 : 1);
 }
 
 // From results to the numbers by which an application names them.
@@ -199,7 +208,11 @@ std::map<Id, uint32_t> constantIds(const Module& module) {
 
 }  // namespace
 
-void mendVectorAccesses(Module& module) { Rewriter(module).rewriteCode(&Rewriter::mend); }
+void mendClangOutput(Module& module) {
+  for (Instruction& declaration : module.declarations)
+    if (declaration.op == spv::OpConstantNull) spellOutZero(module, declaration);
+  Rewriter(module).rewriteCode(&Rewriter::mend);
+}
 
 std::vector<SpecializationConstant> listConstants(const Module& module) {
   std::vector<SpecializationConstant> constants;
@@ -234,8 +247,6 @@ void simplifyForTranslator(Module& module) {
   std::erase_if(module.declarations, [](const Instruction& declaration) {
     return declaration.op == spv::OpDecorateString || declaration.op == spv::OpMemberDecorateString;
   });
-  for (Instruction& declaration : module.declarations)
-    if (declaration.op == spv::OpConstantNull) spellOutZero(module, declaration);
   Rewriter(module).rewriteCode(&Rewriter::simplify);
 }
 

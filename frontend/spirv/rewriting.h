@@ -6,9 +6,9 @@
 
 namespace moorea::spirv {
 
-/// Mends the one way in which Clang 22's output is known to be invalid: it gives vloadn and vstoren a pointer to an
-/// array for a pointer to its first element. Unlike the rest, this takes a module that has not been validated.
-void mendVectorAccesses(Module& module);
+/// Mends what the validator refuses in Clang 22's output: scalar zeros written as OpConstantNull, and a pointer to an
+/// array where a builtin takes one to an element. Unlike the rest, this takes a module that has not been validated.
+void mendClangOutput(Module& module);
 
 /// Each with its default value.
 std::vector<SpecializationConstant> listConstants(const Module& module);

@@ -19,7 +19,7 @@ namespace {
 // The translator crashes on some damaged modules and accepts others, so nothing reaches it unvalidated.
 spirv::Module readValid(std::string_view bytes) {
   spirv::Module module(bytes);
-  spirv::mendVectorAccesses(module);
+  spirv::mendClangOutput(module);
   module.validate();
   return module;
 }
