@@ -85,6 +85,10 @@ void expectExact(const Integer& type, const std::vector<Operation>& operations) 
 
 Wide distance(Wide x, Wide y) { return x > y ? x - y : y - x; }
 
+Wide bitField(bool isSigned, Wide x, Wide offset, Wide width) {
+  return width ? Integer{"", static_cast<int>(width), isSigned}.wrap(x >> offset) : 0;
+}
+
 TEST_CASE("integer builtins are exact in every type", "[kernel]") {
   for (const Integer& type : kIntegers)
     expectExact(type,
@@ -103,6 +107,10 @@ TEST_CASE("integer builtins are exact in every type", "[kernel]") {
                     {"mad_hi(x, y, z)", OF(t.highProduct(x, y) + z)},
                     {"mad_sat(x, y, z)", OF(!t.isSigned && t.highProduct(x, y) ? t.highest() : t.saturate(x * y + z))},
                     {"bitselect(x, y, z)", OF((x & ~z) | (y & z))},
+                    {"bitfield_extract_signed(x, y & 3, z & 3)", OF(bitField(true, x, y & 3, z & 3))},
+                    {"bitfield_extract_unsigned(x, 0, 8 * sizeof x)", OF(x)},
+                    {"bitfield_insert(x, y, 3, z & 3)",
+                     OF(x + 8 * (bitField(false, y, 0, z & 3) - bitField(false, x, 3, z & 3)))},
                     {"select(x, y, z)", OF(z ? y : x)},
                 });
 }
@@ -121,10 +129,6 @@ Wide byteMeans(Wide x, Wide y, Wide z) {
   return means;
 }
 
-Wide bitField(const Integer& type, Wide x, Wide offset, Wide width) {
-  return width % 32 ? Integer{"", static_cast<int>(width & 31), type.isSigned}.wrap(x >> (offset & 31)) : 0;
-}
-
 TEST_CASE("AMD's media operations and the 24-bit products follow their definitions", "[kernel]") {
   expectExact(
       kIntegers[5],
@@ -140,11 +144,11 @@ TEST_CASE("AMD's media operations and the 24-bit products follow their definitio
           {"(amd_qsad((ulong)x << 24, y, (ulong)z << 48) >> 48)", OF((z + byteDistances(x, y)) & 0xffff)},
           {"amd_pack((float4)(amd_unpack1(x), amd_unpack2(x), amd_unpack3(x), amd_unpack0(y)))", OF(x >> 8 | y << 24)},
           {"amd_bfm(x, y)", OF(((Wide{1} << (x & 31)) - 1) << (y & 31))},
-          {"amd_bfe(x, y, z)", OF(bitField(t, x, y, z))},
+          {"amd_bfe(x, y, z)", OF(bitField(t.isSigned, x, y & 31, z & 31))},
           {"mad24(x >> 8, y >> 8, z)", OF((x >> 8) * (y >> 8) + z)},
       });
   expectExact(kIntegers[4], {
-                                {"amd_bfe(x, (uint)y, (uint)z)", OF(bitField(t, x, y, z))},
+                                {"amd_bfe(x, (uint)y, (uint)z)", OF(bitField(t.isSigned, x, y & 31, z & 31))},
                                 {"amd_median3(x, y, z)", OF(x + y + z - std::min({x, y, z}) - std::max({x, y, z}))},
                                 {"amd_max3(x, y, z)", OF(std::max({x, y, z}))},
                                 {"mul24(x >> 8, y >> 8)", OF((x >> 8) * (y >> 8))},

@@ -29,7 +29,7 @@ BUILTIN int sub_group_non_uniform_all(int condition) { return sub_group_all(cond
 BUILTIN int sub_group_elect(void) { return LANE == lowestOf(activeLanes()); }
 
 HELPER uint4 asBallot(ulong lanes) { return (uint4)((uint)lanes, (uint)(lanes >> 32), 0, 0); }
-HELPER ulong lanesOf(uint4 ballot) { return upsample(ballot.y, ballot.x) & firstLanes(subGroupSize()); }
+HELPER ulong lanesOf(uint4 ballot) { return upsample(ballot.y, ballot.x) & firstLanes(WIDTH); }
 
 BUILTIN uint4 sub_group_ballot(int condition) { return asBallot(__moorea_ballot(condition)); }
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index) { return ballot[index / 32 % 4] >> index & 1; }
@@ -43,5 +43,5 @@ BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return highestOf(lanesOf(
 BUILTIN uint4 get_sub_group_eq_mask(void) { return asBallot(1ul << LANE); }
 BUILTIN uint4 get_sub_group_lt_mask(void) { return asBallot(lanesBelow(LANE)); }
 BUILTIN uint4 get_sub_group_le_mask(void) { return asBallot(firstLanes(LANE + 1)); }
-BUILTIN uint4 get_sub_group_ge_mask(void) { return asBallot(firstLanes(subGroupSize()) & ~lanesBelow(LANE)); }
-BUILTIN uint4 get_sub_group_gt_mask(void) { return asBallot(firstLanes(subGroupSize()) & ~firstLanes(LANE + 1)); }
+BUILTIN uint4 get_sub_group_ge_mask(void) { return asBallot(firstLanes(WIDTH) & ~lanesBelow(LANE)); }
+BUILTIN uint4 get_sub_group_gt_mask(void) { return asBallot(firstLanes(WIDTH) & ~firstLanes(LANE + 1)); }

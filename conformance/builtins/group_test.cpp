@@ -1,0 +1,115 @@
+// Sub-group and work-group functions, against plain loops over the work-items.
+#include <algorithm>
+#include <random>
+
+#include "conformance/support/session.h"
+#include "device/abi/text.h"
+
+namespace moorea::test {
+namespace {
+
+/// What one work-item's result may depend on.
+struct Item {
+  const int64_t* group;  ///< The group's inputs.
+  int id, groupSize, width;
+
+  int lane() const { return id % width; }
+  int first() const { return id - lane(); }
+  int end() const { return std::min(first() + width, groupSize); }
+
+  /// Over the items from `from` up to `to` whose input is a multiple of `divisor`.
+  int64_t sum(int from, int to, int divisor = 1) const {
+    int64_t total = 0;
+    for (int i = from; i < to; ++i) total += group[i] % divisor ? 0 : group[i];
+    return total;
+  }
+};
+
+struct Collective {
+  const char* expression;
+  int64_t (*reference)(const Item&);
+};
+
+#define OF(expression) [](const Item& it) -> int64_t { return expression; }
+
+void expectCollectives(std::initializer_list<Collective> collectives) {
+  std::string source = R"(kernel void k(global long* out, global long* in, global int* width) {
+    const size_t start = get_group_id(0) * get_local_size(0) * get_local_size(1);
+    const long x = in[start + get_local_linear_id()];
+    const uint lane = get_sub_group_local_id();
+    *width = get_max_sub_group_size();
+    out += (start + get_local_linear_id()) * COUNT;)";
+  for (const Collective& collective : collectives) source += concat("*out++ = ", collective.expression, ";\n");
+  Session cl;
+  const Kernel kernel = cl.kernel(source + "}", concat("-cl-std=CL3.0 -DCOUNT=", collectives.size()));
+  for (const Range& local : {Range{1, 1}, Range{7, 11}, Range{256, 1}}) {
+    const size_t groupSize = local[0] * local[1];
+    std::mt19937_64 random(groupSize);
+    const auto in = tabulate<int64_t>(3 * groupSize, [&](size_t) { return static_cast<int64_t>(random()) >> 20; });
+    const Memory out = cl.zeros<int64_t>(in.size() * collectives.size()), width = cl.zeros<int>(1);
+    cl.run(kernel, {3 * local[0], local[1]}, local, out, cl.upload(in), width);
+    Item item{nullptr, 0, static_cast<int>(groupSize), cl.download<int>(width)[0]};
+    std::vector<int64_t> expected;
+    for (item.group = in.data(); item.group != in.data() + in.size(); item.group += groupSize)
+      for (item.id = 0; item.id < item.groupSize; ++item.id)
+        for (const Collective& collective : collectives) expected.push_back(collective.reference(item));
+    INFO("groups of " << groupSize << ", " << collectives.size() << " results for each item");
+    expectSame(cl.download<int64_t>(out), expected);
+  }
+}
+
+TEST_CASE("sub-groups combine and exchange values, when partial too", "[kernel]") {
+  expectCollectives({
+      {"get_sub_group_id() * get_max_sub_group_size() + lane", OF(it.id)},
+      {"get_sub_group_size()", OF(it.end() - it.first())},
+      {"sub_group_reduce_add(x)", OF(it.sum(it.first(), it.end()))},
+      {"sub_group_scan_exclusive_add(x)", OF(it.sum(it.first(), it.id))},
+      {"sub_group_scan_inclusive_max((double)x)", OF(*std::max_element(it.group + it.first(), it.group + it.id + 1))},
+      {"sub_group_broadcast((char3)x, get_sub_group_size() - 1).z", OF(static_cast<int8_t>(it.group[it.end() - 1]))},
+      {"sub_group_shuffle(x, lane / 2)", OF(it.group[it.first() + it.lane() / 2])},
+      {"sub_group_ballot_exclusive_scan(sub_group_ballot(x < 0))",
+       OF(std::count_if(it.group + it.first(), it.group + it.id, [](int64_t x) { return x < 0; }))},
+      {"sub_group_ballot_bit_count((uint4)UINT_MAX)", OF(it.width)},
+      {"sub_group_clustered_reduce_add(x, 4)", OF(it.sum(it.id / 4 * 4, std::min(it.id / 4 * 4 + 4, it.end())))},
+  });
+}
+
+TEST_CASE("non-uniform sub-group functions see only the active lanes", "[kernel]") {
+  expectCollectives({
+      {"x % 3 ? 0 : sub_group_non_uniform_reduce_add(x)",
+       OF(it.group[it.id] % 3 ? 0 : it.sum(it.first(), it.end(), 3))},
+      {"x % 2 ? 0 : sub_group_non_uniform_scan_exclusive_add(x)",
+       OF(it.group[it.id] % 2 ? 0 : it.sum(it.first(), it.id, 2))},
+      {"lane < 3 ? 0 : sub_group_elect()", OF(it.lane() == 3)},
+  });
+}
+
+TEST_CASE("work-groups reduce, scan and broadcast, one function after another", "[kernel]") {
+  expectCollectives({
+      {"work_group_reduce_add(x)", OF(it.sum(0, it.groupSize))},
+      {"work_group_scan_inclusive_add((int)x)", OF(static_cast<int32_t>(it.sum(0, it.id + 1)))},
+      {"work_group_scan_exclusive_min(x)", OF(it.id ? *std::min_element(it.group, it.group + it.id) : INT64_MAX)},
+      {"work_group_broadcast(x, get_local_size(0) - 1, get_local_size(1) - 1)", OF(it.group[it.groupSize - 1])},
+      {"work_group_any(get_local_linear_id() == 70)", OF(it.groupSize > 70)},
+      {"work_group_all(get_local_linear_id() < 200)", OF(it.groupSize <= 200)},
+  });
+}
+
+TEST_CASE("a generic pointer knows its address space", "[kernel]") {
+  Session cl;
+  const Kernel kernel = cl.kernel(R"(kernel void k(global int* out) {
+    local int shared[64];
+    const int id = get_global_id(0);
+    int own;
+    int* p = id % 3 == 0 ? (int*)(out + id) : id % 3 == 1 ? (int*)(shared + id) : (int*)&own;
+    *p = 100 * id;
+    out[id] = *p + (to_global(p) != NULL) + 2 * (to_local(p) != NULL) + 3 * (to_private(p) != NULL);
+  })",
+                                  "-cl-std=CL3.0");
+  const Memory out = cl.zeros<int>(64);
+  cl.run(kernel, {64}, {64}, out);
+  expectSame(cl.download<int>(out), tabulate<int>(64, [](int id) { return 100 * id + id % 3 + 1; }));
+}
+
+}  // namespace
+}  // namespace moorea::test
