@@ -18,7 +18,7 @@ TEST_CASE("an instruction that the engine cannot run is named when it is reached
   expectContains(cl.takeMessages(), words);
 }
 
-TEST_CASE("a wave that spins lets the later waves of its group run") {
+TEST_CASE("a wave that spins lets the later waves of its group run", "[portable]") {
   Session cl;
   const Memory out = cl.zeros<int>(4);
   cl.run(cl.kernel(R"(kernel void k(global int* out) {
@@ -26,6 +26,7 @@ TEST_CASE("a wave that spins lets the later waves of its group run") {
     int wave = get_local_id(0) / 64;
     turn = 3;
     barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) % 64 != 0) return;
     while (turn != wave) {}
     out[wave] = turn;
     turn = wave - 1;
@@ -34,7 +35,7 @@ TEST_CASE("a wave that spins lets the later waves of its group run") {
   expectSame(cl.download<int>(out), {0, 1, 2, 3});
 }
 
-TEST_CASE("groups that wait for each other make progress") {
+TEST_CASE("groups that wait for each other make progress", "[portable]") {
   constexpr int kGroups = 100;
   Session cl;
   const Memory out = cl.zeros<int>(kGroups);
@@ -50,7 +51,7 @@ TEST_CASE("groups that wait for each other make progress") {
   expectSame(cl.download<int>(out), std::vector(kGroups, kGroups));
 }
 
-TEST_CASE("functions nest, and registers can be indexed", "[kernel]") {
+TEST_CASE("functions nest, and registers can be indexed", "[kernel][portable]") {
   Session cl;
   const Memory io = cl.upload(tabulate<int>(16 * 64, [](size_t i) { return i; }));
   cl.run(cl.kernel(R"(
@@ -67,7 +68,7 @@ TEST_CASE("functions nest, and registers can be indexed", "[kernel]") {
              tabulate<int>(16 * 64, [&](size_t i) { return i % 16 == 7 ? inner(i - 1) + inner(i) : i; }));
 }
 
-TEST_CASE("the dispatch packet describes the launch") {
+TEST_CASE("the dispatch packet describes the launch", "[portable]") {
   Session cl;
   const Memory out = cl.zeros<int>(4);
   cl.run(cl.kernel(R"(kernel void k(global int* out) {
@@ -78,7 +79,7 @@ TEST_CASE("the dispatch packet describes the launch") {
   expectSame(cl.download<int>(out), {2, 3 << 16 | 8, 24, 6});
 }
 
-TEST_CASE("flushing floats leaves doubles their denormals", "[kernel]") {
+TEST_CASE("flushing floats leaves doubles their denormals", "[kernel][portable]") {
   Session cl;
   const Memory floats = cl.upload(std::vector{0x1p-126F});
   const Memory doubles = cl.upload(std::vector{0x1p-1022});

@@ -261,7 +261,7 @@ TEST_CASE("floating-point instructions", "[kernel]") {
 }
 
 // The instructions of a division in an order of their own, which the translator does not know as one.
-TEST_CASE("the steps of division round correctly over the whole range", "[kernel]") {
+TEST_CASE("the steps of division round correctly over the whole range", "[kernel][portable]") {
   Session cl;
   const Program program = cl.build(R"(
     #define STEPS(T, suffix) T steps##suffix(T a, T b) { \

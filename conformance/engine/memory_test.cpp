@@ -15,7 +15,7 @@ const std::vector<size_t (*)(size_t)> kShapes = {
     [](size_t i) { return 1000 - i; }, [](size_t i) { return i * 613 % 2048; },
 };
 
-TEST_CASE("loads and stores of every width and shape touch just their bytes", "[kernel]") {
+TEST_CASE("loads and stores of every width and shape touch just their bytes", "[kernel][portable]") {
   const auto [type, bytes] = GENERATE(table<std::string, size_t>(
       {{"uchar", 1}, {"ushort", 2}, {"uint", 4}, {"uint2", 8}, {"Three", 12}, {"uint4", 16}}));
   INFO(type);
@@ -57,8 +57,9 @@ TEST_CASE("loads and stores of every width and shape touch just their bytes", "[
   }
 }
 
-TEST_CASE("one generic access reaches private, local and global memory at once", "[kernel]") {
+TEST_CASE("one generic access reaches private, local and global memory at once", "[kernel][portable]") {
   Session cl;
+  if (cl.deviceInfo<cl_bool>(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT) == CL_FALSE) return;
   const Memory out = cl.zeros<int>(128);
   const Kernel kernel = cl.kernel(R"(
     __attribute__((noinline)) void add(int* place, char* byte, int amount) { *place += amount; *byte += 1; }
@@ -81,7 +82,7 @@ TEST_CASE("one generic access reaches private, local and global memory at once",
   }
 }
 
-TEST_CASE("a work-item can have nearly all the private memory of the target") {
+TEST_CASE("a work-item can have nearly all the private memory of the target", "[portable]") {
   Session cl;
   const Memory out = cl.zeros<int>(128);
   cl.run(cl.kernel(R"(kernel void k(global int* out, int n) {
@@ -94,7 +95,7 @@ TEST_CASE("a work-item can have nearly all the private memory of the target") {
   expectSame(cl.download<int>(out), tabulate<int>(128, [](size_t i) { return 31999 - 199 * i; }));
 }
 
-TEST_CASE("a wild address fails the launch and leaves the application's memory alone", "[kernel]") {
+TEST_CASE("a wild address fails the launch and leaves the application's memory alone", "[kernel][portable]") {
   const std::string access = GENERATE("*p = 1", "out[0] = *p", "atomic_inc(p)");
   Session cl;
   const Kernel kernel = cl.kernel(concat("kernel void k(global int* out, ulong wild) { int i = get_global_id(0);",
@@ -109,7 +110,7 @@ TEST_CASE("a wild address fails the launch and leaves the application's memory a
   cl.run(kernel, {128}, {64}, out, wild);
 }
 
-TEST_CASE("a slight overrun goes by, and never reaches the host's own bytes") {
+TEST_CASE("a slight overrun goes by, and never reaches the host's own bytes", "[portable]") {
   Session cl;
   alignas(4096) static std::array<int, 1024> page;
   page.fill(5);

@@ -54,6 +54,9 @@ constexpr Planted kKernels[] = {
     {"divergent-barrier", "if (l >= 64) return;" LOCAL_BARRIER},
     {"divergent-barrier", "for (int i = 0; i < l % 3 + in[g]; ++i) " LOCAL_BARRIER},
 
+    {"missing-wait", R"cl(first[l] = 1; __asm volatile("ds_read_b32 %0, %1" : "=v"(n) : "v"(first + l) : "memory");)cl"
+                     "out[g] = n;"},
+
     {"", "out[g] = in[255 - g] + table[l] + table[n + 127];"},
     {"", "((global char*)out)[g] = g; ((local short*)first)[l] = l;"},
     {"", "out[0] = 1;"},
@@ -98,7 +101,7 @@ TEST_CASE("planted bugs", "[.]") {
   runKernels(tabulate<std::string_view>(std::size(kKernels), [](size_t i) { return kKernels[i].body; }));
 }
 
-TEST_CASE("the checker finds each planted bug at its line, once, and nothing else") {
+TEST_CASE("the checker finds each planted bug at its line, once, and nothing else", "[portable]") {
   std::map<size_t, std::string> kinds;
   for (const nlohmann::json& object : reportOf("planted bugs", "check")) {
     if (object["type"] != "finding") continue;

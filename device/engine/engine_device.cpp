@@ -14,6 +14,22 @@ namespace {
 constexpr size_t kPageBytes = 4096;
 constexpr u32 kAmdVendorId = 0x1002;
 
+struct Model {
+  std::string_view processor;
+  Generation generation;
+  u32 major;
+  u32 minor;
+  u32 waveWidth = 64;
+  u32 simdWidth = 16;
+};
+
+constexpr Model kModels[] = {
+    {"gfx600", Generation::Gfx6, 6, 0},
+    {"gfx803", Generation::Gfx8, 8, 0},
+    {"gfx900", Generation::Gfx9, 9, 0},
+    {"gfx1030", Generation::Gfx10, 10, 3, 32, 32},
+};
+
 /// Keeps a range in the address space for as long as it lives.
 class MappedMemory : public device::Allocation {
  public:
@@ -47,7 +63,8 @@ class MappedMemory : public device::Allocation {
 
 class EngineModule : public device::Module {
  public:
-  EngineModule(AddressSpace& space, const Binary& executable) : info_(executable.info) {
+  EngineModule(AddressSpace& space, Generation generation, const Binary& executable)
+      : info_(executable.info), code_{.generation = generation} {
     const ElfFile file(executable.image);
     require(file.header().e_machine == EM_AMDGPU, CL_INVALID_BINARY, "the binary holds no AMD GPU code");
     const size_t size = device::loadedSize(file);
@@ -73,8 +90,7 @@ class EngineModule : public device::Module {
     LazyKernel& lazy = kernels_.at(index);
     if (const Kernel* ready = lazy.ready.load(std::memory_order_acquire)) return *ready;
     const std::lock_guard lock(mutex_);
-    if (!lazy.kernel)
-      lazy.ready = &lazy.kernel.emplace(hostRows(), code_, lazy.descriptor, info_, info_.kernels[index]);
+    if (!lazy.kernel) lazy.ready = &lazy.kernel.emplace(code_, lazy.descriptor, info_, info_.kernels[index]);
     return *lazy.kernel;
   }
 
@@ -86,8 +102,8 @@ class EngineModule : public device::Module {
   };
 
   ProgramInfo info_;
-  std::unique_ptr<MappedMemory> memory_;
   Code code_;
+  std::unique_ptr<MappedMemory> memory_;
   std::mutex mutex_;
   std::deque<LazyKernel> kernels_;
 };
@@ -133,19 +149,20 @@ class EngineStream : public device::HostStream {
 
 class EngineDevice : public device::Device {
  public:
-  explicit EngineDevice(std::string_view processor) : capabilities_(device::hostCapabilities()) {
+  explicit EngineDevice(const Model& model) : generation_(model.generation), capabilities_(device::hostCapabilities()) {
+    const std::string_view processor = model.processor;
     capabilities_.type = CL_DEVICE_TYPE_GPU;
     capabilities_.name = concat(processor, " (software)");
     capabilities_.vendorId = kAmdVendorId;
     capabilities_.target = {.architecture = Architecture::Amdgcn, .processor = std::string(processor)};
     capabilities_.maxGroupSize = 256;
     capabilities_.preferredGroupSize = 256;
-    capabilities_.waveWidth = kLanes;
+    capabilities_.waveWidth = model.waveWidth;
     capabilities_.amd = device::AmdAttributes{.boardName = concat("Moorea software ", processor),
-                                              .gfxMajor = 9,
-                                              .gfxMinor = 0,
-                                              .simdsPerComputeUnit = 4,
-                                              .simdWidth = 16,
+                                              .gfxMajor = model.major,
+                                              .gfxMinor = model.minor,
+                                              .simdsPerComputeUnit = kLanes / model.simdWidth,
+                                              .simdWidth = model.simdWidth,
                                               .localBytesPerComputeUnit = 65536,
                                               .localBanks = 32};
   }
@@ -168,12 +185,13 @@ class EngineDevice : public device::Device {
   }
 
   std::unique_ptr<device::Module> load(const Binary& executable) override {
-    return std::make_unique<EngineModule>(space_, executable);
+    return std::make_unique<EngineModule>(space_, generation_, executable);
   }
 
   std::unique_ptr<device::Stream> openStream() override { return std::make_unique<EngineStream>(space_, workers_); }
 
  private:
+  Generation generation_;
   device::Capabilities capabilities_;
   AddressSpace space_;
   WorkerPool workers_;
@@ -185,7 +203,8 @@ class EngineDevice : public device::Device {
 namespace moorea::device {
 
 std::unique_ptr<Device> createEngine(std::string_view processor) {
-  return processor == "gfx900" ? std::make_unique<engine::EngineDevice>(processor) : nullptr;
+  const engine::Model* model = std::ranges::find(engine::kModels, processor, &engine::Model::processor);
+  return model == std::end(engine::kModels) ? nullptr : std::make_unique<engine::EngineDevice>(*model);
 }
 
 }  // namespace moorea::device

@@ -7,7 +7,7 @@
 
 namespace moorea::device {
 
-/// A software GPU that runs the machine code of an AMD processor such as "gfx900". Null for one that it cannot run.
+/// A software GPU that runs the machine code of gfx600, gfx803, gfx900 or gfx1030. Null for any other name.
 std::unique_ptr<Device> createEngine(std::string_view processor);
 
 }  // namespace moorea::device

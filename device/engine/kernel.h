@@ -32,7 +32,10 @@ struct KernelDescriptor {
   u16 properties;
   u16 reserved2[3];
 
-  u32 vectorRegisters() const { return 4 * (field(resources1, 5, 0) + 1); }
+  u32 waveWidth(Generation generation) const {
+    return generation == Generation::Gfx10 && bit(properties, 10) ? 32 : 64;
+  }
+  u32 vectorRegisters(u32 waveWidth) const { return std::min(256 / waveWidth * (field(resources1, 5, 0) + 1), 256U); }
   FloatMode mode() const { return {field(resources1, 19, 12) | bit(resources1, 21) << 8U | bit(resources1, 23) << 9U}; }
   u32 userRegisterCount() const { return field(resources2, 5, 1); }
   bool wantsGroupId(unsigned dimension) const { return bit(resources2, 7 + dimension); }
@@ -44,9 +47,9 @@ static_assert(sizeof(KernelDescriptor) == 64);
 
 struct Kernel : device::Entry {
   /// Throws CL_INVALID_BINARY if the descriptor at `offset` makes no sense.
-  Kernel(const RowTable& rows, const Code& code, u64 offset, const ProgramInfo& programInfo, const KernelInfo& info);
+  Kernel(const Code& code, u64 offset, const ProgramInfo& programInfo, const KernelInfo& info);
 
-  const RowTable& rows;
+  const RowTable* rows = nullptr;
   const ProgramInfo& programInfo;
   const KernelInfo& info;
   Observer observer = chosenObserver();

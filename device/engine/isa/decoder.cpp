@@ -12,7 +12,10 @@ constexpr u16 vectorCode(u32 number) { return code::kFirstVector + number; }
 
 class Decoder {
  public:
-  Decoder(u32 first, u32 second) : first_(first), second_(second) { out_.firstWord = first; }
+  Decoder(Generation generation, std::array<u32, 3> words)
+      : generation_(generation), first_(words[0]), second_(words[1]), third_(words[2]) {
+    out_.firstWord = first_;
+  }
 
   Instruction decode() {
     if (!bit(first_, 31)) {
@@ -26,16 +29,18 @@ class Decoder {
   }
 
  private:
+  bool is(Generation generation) const { return generation_ == generation; }
+
   void name(Format format, unsigned opcode) {
     out_.format = format;
-    out_.opcode = opcode;
-    out_.mnemonic = mnemonicOf(format, opcode);
+
+    out_.mnemonic = mnemonicOf(generation_, format, opcode);
   }
 
   void takeLiteralIf(bool present) {
     if (!present) return;
-    out_.literal = second_;
-    out_.size = 8;
+    out_.literal = out_.size == 4 ? second_ : third_;
+    out_.size += 4;
   }
 
   void scalar() {
@@ -76,12 +81,19 @@ class Decoder {
     } else {
       name(Format::Vop2, kind);
     }
-    takeLiteralIf(out_.sources[0] == code::kLiteral || out_.mnemonic.starts_with("v_madmk") ||
-                  out_.mnemonic.starts_with("v_madak"));
+    const std::string_view mnemonic = out_.mnemonic;
+    takeLiteralIf(out_.sources[0] == code::kLiteral || mnemonic.find("mk_f") != std::string_view::npos ||
+                  mnemonic.find("ak_f") != std::string_view::npos);
+    if (out_.format == Format::Vop2 && mnemonic.ends_with("lane_b32")) out_.sources[1] -= code::kFirstVector;
+    if (is(Generation::Gfx6)) return;
     if (out_.sources[0] == code::kSdwa) {
       sdwa();
     } else if (out_.sources[0] == code::kDpp) {
       dpp();
+    } else if (is(Generation::Gfx10) &&
+               (out_.sources[0] == code::kDpp8 || out_.sources[0] == code::kDpp8FromInactive)) {
+      out_.dpp = {.control = Dpp::kWithinEight | second_ >> 8, .readsInactive = out_.sources[0] != code::kDpp8};
+      takeVectorSource();
     }
   }
 
@@ -107,52 +119,74 @@ class Decoder {
     out_.modifiers.outputScale = field(second_, 15, 14);
   }
 
-  void dpp() {
+  void takeVectorSource() {
     out_.size = 8;
     out_.sources[0] = vectorCode(field(second_, 7, 0));
+  }
+
+  void dpp() {
+    takeVectorSource();
     out_.modifiers.negate = perSource(20, 22);
     out_.modifiers.absolute = perSource(21, 23);
-    out_.dpp = second_;
+    out_.dpp = {field(second_, 16, 8), static_cast<u8>(field(second_, 31, 28)), static_cast<u8>(field(second_, 27, 24)),
+                bit(second_, 19), bit(second_, 18)};
   }
 
   void twoWords() {
+    const u32 kind = field(first_, 29, 26);
+    if (is(Generation::Gfx6) && kind <= 0x1) return shortScalarMemory();
     out_.size = 8;
-    switch (field(first_, 29, 26)) {
-      case 0x0: return scalarMemory();
-      case 0x4: return longVector();
-      case 0x6: return localMemory();
-      case 0x7: return flatMemory();
-      case 0x8: return bufferMemory();
-      default: return;
-    }
+    if (kind == (is(Generation::Gfx10) ? 0xd : 0x0)) return scalarMemory();
+    if (kind == (is(Generation::Gfx10) ? 0x5 : 0x4) || (is(Generation::Gfx10) && kind == 0x3)) return longVector();
+    if (kind == 0x6) return localMemory();
+    if (kind == 0x7) return flatMemory();
+    if (kind == 0x8) return bufferMemory();
   }
 
   void longVector() {
-    const u32 opcode = field(first_, 25, 16);
     out_.result = vectorCode(field(first_, 7, 0));
     out_.maskResult = field(first_, 14, 8);
     for (unsigned i = 0; i < 3; ++i) out_.sources[i] = field(second_, 9 * i + 8, 9 * i);
+    takeLiteralIf(is(Generation::Gfx10) && std::ranges::count(out_.sources, code::kLiteral) != 0);
     Modifiers& modifiers = out_.modifiers;
     modifiers.negate = field(second_, 31, 29);
     modifiers.absolute = field(first_, 10, 8);
-    modifiers.selectHigh = field(first_, 14, 11);
-    modifiers.clamp = bit(first_, 15);
-    if (opcode >= 0x380) {
-      name(Format::Vop3p, opcode - 0x380);
+    modifiers.selectHigh = is(Generation::Gfx6) ? 0 : field(first_, 14, 11);
+    modifiers.clamp = bit(first_, is(Generation::Gfx6) ? 11 : 15);
+    const u32 opcode = field(first_, 25, is(Generation::Gfx6) ? 17 : 16);
+    if (is(Generation::Gfx10) ? !bit(first_, 28) : opcode >= 0x380) {
+      name(Format::Vop3p, field(opcode, 6, 0));
       modifiers.selectHigh &= 7;
       modifiers.selectHighForHigh = field(second_, 28, 27) | bit(first_, 14) << 2;
-      return;
+    } else {
+      modifiers.outputScale = field(second_, 28, 27);
+      nameLongVector(opcode);
     }
-    modifiers.outputScale = field(second_, 28, 27);
+  }
+
+  /// The short formats have a range of long opcodes each.
+  void nameLongVector(u32 opcode) {
+    const u32 firstUnary = is(Generation::Gfx6) || is(Generation::Gfx10) ? 0x180 : 0x140;
     if (opcode < 0x100) {
       name(Format::Vopc, opcode);
       out_.maskResult = field(first_, 7, 0);
     } else if (opcode < 0x140) {
       name(Format::Vop2, opcode - 0x100);
-    } else if (opcode < 0x1c0) {
-      name(Format::Vop1, opcode - 0x140);
+    } else if (opcode >= firstUnary && opcode < firstUnary + 0x80) {
+      name(Format::Vop1, opcode - firstUnary);
     } else {
       name(Format::Vop3, opcode);
+    }
+  }
+
+  void shortScalarMemory() {
+    name(Format::Smem, field(first_, 26, 22));
+    out_.result = field(first_, 21, 15);
+    out_.memory.base = 2 * field(first_, 14, 9);
+    if (bit(first_, 8)) {
+      out_.immediate = 4 * field(first_, 7, 0);
+    } else {
+      out_.memory.scalarOffset = field(first_, 7, 0);
     }
   }
 
@@ -162,9 +196,9 @@ class Decoder {
     out_.result = memory.data[0] = field(first_, 12, 6);
     memory.base = 2 * field(first_, 5, 0);
     memory.coherent = bit(first_, 16);
-    const bool hasImmediate = bit(first_, 17);
+    const bool hasImmediate = is(Generation::Gfx10) || bit(first_, 17);
     if (hasImmediate) out_.immediate = signedField(second_, 20, 0);
-    if (bit(first_, 14)) {
+    if (is(Generation::Gfx10) || bit(first_, 14)) {
       memory.scalarOffset = field(second_, 31, 25);
     } else if (!hasImmediate) {
       memory.scalarOffset = field(second_, 6, 0);
@@ -178,26 +212,31 @@ class Decoder {
   }
 
   void localMemory() {
-    name(Format::Ds, field(first_, 24, 17));
+    const unsigned shift = is(Generation::Gfx6) || is(Generation::Gfx10);
+    name(Format::Ds, field(first_, 24 + shift, 17 + shift));
     vectorMemoryOperands();
     out_.memory.data[1] = vectorCode(field(second_, 23, 16));
-    out_.memory.globalShare = bit(first_, 16);
+    out_.memory.globalShare = bit(first_, 16 + shift);
     out_.immediate = field(first_, 15, 0);
   }
 
   void flatMemory() {
     constexpr std::array kSegments{Format::Flat, Format::Scratch, Format::Global, Format::Other};
-    constexpr u32 kNoBase = 0x7f;
+    constexpr u32 kOff = 0x7f;
+    const unsigned offsetBits = is(Generation::Gfx10) ? 12 : 13;
     name(kSegments[field(first_, 15, 14)], field(first_, 24, 18));
     vectorMemoryOperands();
     out_.memory.coherent = bit(first_, 16);
     out_.memory.toLocal = bit(first_, 13);
     if (out_.format == Format::Flat) {
-      out_.immediate = field(first_, 11, 0);
+      out_.immediate = field(first_, offsetBits - 2, 0);
       return;
     }
-    out_.immediate = signedField(first_, 12, 0);
-    if (field(second_, 22, 16) != kNoBase) out_.memory.base = field(second_, 22, 16);
+    out_.immediate = signedField(first_, offsetBits - 1, 0);
+    const u32 base = field(second_, 22, 16);
+    if (base != kOff && base != code::kNull) out_.memory.base = base;
+    // Private memory at a constant offset, with neither register.
+    if (base == kOff && is(Generation::Gfx10) && out_.format == Format::Scratch) out_.memory.base = code::kNull;
   }
 
   void bufferMemory() {
@@ -209,22 +248,25 @@ class Decoder {
     memory.hasOffset = bit(first_, 12);
     memory.hasIndex = bit(first_, 13);
     memory.coherent = bit(first_, 14);
+    memory.hasFullAddress = is(Generation::Gfx6) && bit(first_, 15);
     memory.toLocal = bit(first_, 16);
     memory.base = 4 * field(second_, 20, 16);
     memory.scalarOffset = field(second_, 31, 24);
   }
 
+  Generation generation_;
   u32 first_;
   u32 second_;
+  u32 third_;
   Instruction out_;
 };
 
 }  // namespace
 
-Instruction decode(ByteView bytes) {
-  std::array<u32, 2> words{};
+Instruction decode(Generation generation, ByteView bytes) {
+  std::array<u32, 3> words{};
   std::memcpy(words.data(), bytes.data(), std::min(bytes.size(), sizeof words));
-  Instruction instruction = Decoder(words[0], words[1]).decode();
+  Instruction instruction = Decoder(generation, words).decode();
   if (instruction.size > bytes.size()) instruction.mnemonic = {};
   return instruction;
 }

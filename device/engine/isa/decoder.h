@@ -6,6 +6,6 @@
 namespace moorea::engine {
 
 /// Decodes the instruction that `bytes` starts with. What is unknown or cut short comes back without a mnemonic.
-Instruction decode(ByteView bytes);
+Instruction decode(Generation generation, ByteView bytes);
 
 }  // namespace moorea::engine

@@ -9,6 +9,8 @@
 
 namespace moorea::engine {
 
+enum class Generation : u8 { Gfx6, Gfx8, Gfx9, Gfx10 };
+
 enum class Format : u8 {
   Sop2,
   Sopk,
@@ -33,10 +35,13 @@ enum class Format : u8 {
 namespace code {
 constexpr u16 kVcc = 106;
 constexpr u16 kM0 = 124;
+constexpr u16 kNull = 125;
 constexpr u16 kExec = 126;
 constexpr u16 kFirstInteger = 128;  ///< Zero, then 1 to 64, then -1 to -16.
 constexpr u16 kFirstNegative = 193;
 constexpr u16 kLastInteger = 208;
+constexpr u16 kDpp8 = 233;
+constexpr u16 kDpp8FromInactive = 234;
 constexpr u16 kSharedBase = 235;
 constexpr u16 kSharedLimit = 236;
 constexpr u16 kPrivateBase = 237;
@@ -64,6 +69,17 @@ struct Sdwa {
   Unused unused = Unused::Zero;
 };
 
+/// The first source comes from another lane.
+struct Dpp {
+  static constexpr u32 kWithinEight = 1 << 24;
+
+  u32 control = 0;  ///< DPP_CTRL, or else kWithinEight and three bits for each of eight lanes.
+  u8 enabledRows = 15;
+  u8 enabledBanks = 15;
+  bool readsZero = true;  ///< If the other lane is missing. Otherwise this one is switched off.
+  bool readsInactive = false;
+};
+
 /// The fields of VOP3 and its relatives. Masks have a bit per source; bit 3 of `selectHigh` is for the result.
 struct Modifiers {
   u8 negate = 0;
@@ -82,14 +98,15 @@ struct MemoryFields {
   bool coherent = false;  ///< GLC, which also makes an atomic return the old value.
   bool hasOffset = false;
   bool hasIndex = false;
-  bool toLocal = false;  ///< A load that lands in local memory.
+  bool hasFullAddress = false;  ///< A buffer access with 64 bits per lane, on gfx6.
+  bool toLocal = false;         ///< A load that lands in local memory.
   bool globalShare = false;
 };
 
 struct Instruction {
   Format format = Format::Other;
-  u16 opcode = 0;
-  std::string_view mnemonic;  ///< As LLVM spells it, without an encoding suffix. Empty if there is none.
+
+  std::string_view mnemonic;  ///< As LLVM spells it for gfx9, without an encoding suffix. Empty if there is none.
   u32 firstWord = 0;
   u32 size = 4;
 
@@ -101,7 +118,7 @@ struct Instruction {
 
   Modifiers modifiers;
   std::optional<Sdwa> sdwa;
-  std::optional<u32> dpp;  ///< The whole second word.
+  std::optional<Dpp> dpp;
   MemoryFields memory;
 };
 

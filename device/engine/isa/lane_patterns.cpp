@@ -8,6 +8,7 @@ constexpr u32 kNoLane = 64;
 u32 withinQuad(u32 control, u32 lane) { return (lane & ~3U) | (control >> 2 * (lane & 3) & 3); }
 
 u32 dppSource(u32 control, u32 lane) {
+  if (control & Dpp::kWithinEight) return (lane & ~7U) | (control >> 3 * (lane & 7) & 7);
   if (control < 0x100) return withinQuad(control, lane);
   const u32 row = lane & ~15U;
   const u32 column = lane & 15;
@@ -16,6 +17,8 @@ u32 dppSource(u32 control, u32 lane) {
     case 0x100: return column + count < 16 ? lane + count : kNoLane;
     case 0x110: return column >= count ? lane - count : kNoLane;
     case 0x120: return row | ((column - count) & 15);
+    case 0x150: return row | count;
+    case 0x160: return lane ^ count;
     default: break;
   }
   switch (control) {
@@ -58,9 +61,10 @@ LanePattern tabulate(u32 (*source)(u32, u32), u32 control) {
 LanePattern dppPattern(u32 control) { return tabulate(dppSource, control); }
 LanePattern swizzlePattern(u32 control) { return tabulate(swizzleSource, control); }
 
-u64 dppEnabledLanes(u32 word) {
+u64 enabledLanes(const Dpp& dpp) {
   u64 lanes = 0;
-  for (u32 lane = 0; lane < 64; ++lane) lanes |= u64{bit(word, 28 + lane / 16) && bit(word, 24 + lane / 4 % 4)} << lane;
+  for (u32 lane = 0; lane < 64; ++lane)
+    lanes |= u64{bit(dpp.enabledRows, lane / 16) && bit(dpp.enabledBanks, lane / 4 % 4)} << lane;
   return lanes;
 }
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "device/engine/integers.h"
+#include "device/engine/isa/instruction.h"
 
 namespace moorea::engine {
 
@@ -13,7 +13,6 @@ using LanePattern = std::array<u8, 64>;
 LanePattern dppPattern(u32 control);
 LanePattern swizzlePattern(u32 control);
 
-/// The lanes that the row and bank masks in a DPP word let write.
-u64 dppEnabledLanes(u32 word);
+u64 enabledLanes(const Dpp& dpp);
 
 }  // namespace moorea::engine

@@ -71,6 +71,7 @@ class Checker : public LaunchObserver {
     switch (probe.event) {
       case Event::Barrier: checkBarrier(wave, probe, active); return 0;
       case Event::FailedGuard: reportGuard(wave, probe, active); return 0;
+      case Event::EarlyRead: reportEarlyRead(wave, probe, active); return 0;
       case Event::ScalarRead: return checkAccess(wave, probe, op, active & -active);
       default: return checkAccess(wave, probe, op, wave.get<u64>(op.lanes));
     }
@@ -142,6 +143,15 @@ class Checker : public LaunchObserver {
     if (const u64 absent = group.lanesOf(number, kernel_.waveWidth) & ~active) {
       reportBarrier(probe, group, wave.firstItem + std::countr_zero(absent), std::popcount(absent));
     }
+  }
+
+  void reportEarlyRead(const Wave& wave, const Probe& probe, u64 active) {
+    constexpr std::string_view kKind = "missing-wait";
+    if (active == 0 || !isNews(kKind, probe)) return;
+    report(Finding{.kind = kKind,
+                   .kernel = kernel_.info.name,
+                   .message = "a register is read before an s_waitcnt has waited for the load into it",
+                   .sites = {siteOf(probe, wave, active)}});
   }
 
   void reportGuard(Wave& wave, const Probe& probe, u64 active) {

@@ -15,6 +15,7 @@ struct Probe {
     ScalarRead,
     Barrier,
     FailedGuard,  ///< See GuardedVariable.
+    EarlyRead,    ///< Of a register that a card may still be loading.
   };
 
   enum Fence : u8 { kGlobalFence = 1, kLocalFence = 2 };

@@ -33,11 +33,12 @@ struct FindingSite : SourceLine {
 };
 
 struct Finding {
-  /// "out-of-bounds", "read-only-write", "write-only-read", "data-race", "uninitialized-read" or "divergent-barrier".
+  /// "out-of-bounds", "read-only-write", "write-only-read", "data-race", "uninitialized-read", "divergent-barrier"
+  /// or "missing-wait".
   std::string_view kind;
   std::string_view kernel;
   std::string message;             ///< One sentence for a headline, without the kernel, the line or the work-item.
-  std::string memory;              ///< Empty for a barrier.
+  std::string memory;              ///< Empty if no memory is involved.
   std::vector<FindingSite> sites;  ///< A race has two: this access, then the earlier one.
 };
 

@@ -11,9 +11,9 @@
 namespace moorea::engine {
 namespace {
 
-template <bool OnZero>
+template <class T, bool OnZero>
 MOOREA_HANDLER branchIf(Wave& wave, const Op* op) {
-  if ((wave.get<u64>(op->src[0]) == 0) == OnZero) [[clang::musttail]]
+  if ((wave.get<T>(op->src[0]) == 0) == OnZero) [[clang::musttail]]
     return takeBranch(wave, op);
   MOOREA_CONTINUE();
 }
@@ -61,7 +61,6 @@ MOOREA_HANDLER probeScalarLoad(Wave& wave, const Op* op) {
 
 /// A field of a hardware register, as s_getreg and s_setreg name it.
 struct HardwareField {
-  static constexpr u32 kMode = 1;
   static constexpr u32 kMemoryBases = 15;
 
   explicit HardwareField(u32 code)
@@ -75,16 +74,14 @@ struct HardwareField {
 void getRegister(Wave& wave, const Op& op) {
   const HardwareField which(op.immediate);
   u32 value = 0;
-  if (which.id == HardwareField::kMode) value = wave.mode;
+  if (which.id == kModeRegister) value = wave.mode;
   if (which.id == HardwareField::kMemoryBases) value = kLocalAperture | kPrivateAperture >> 16;
   wave.set(op.dst, (value & which.mask) >> which.offset);
 }
 
-void setRegister(Wave& wave, const Op& op) {
+void setMode(Wave& wave, const Op& op) {
   const HardwareField which(op.immediate);
-  if (which.id == HardwareField::kMode) {
-    wave.mode = (wave.mode & ~which.mask) | (wave.get<u32>(op.src[0]) << which.offset & which.mask);
-  }
+  wave.mode = (wave.mode & ~which.mask) | (wave.get<u32>(op.src[0]) << which.offset & which.mask);
   useMode<Precision::Single>(wave, op);
 }
 
@@ -128,8 +125,10 @@ constexpr Row action(std::string_view name, unsigned traits = 0, Type result = T
 
 constexpr Row kRows[] = {
     control<takeBranch>("s_branch", kBranches | kLeaves),
-    control<branchIf<true>>("branch_if_zero", kBranches, Type::None, {Type::B64}),
-    control<branchIf<false>>("branch_if_nonzero", kBranches, Type::None, {Type::B64}),
+    control<branchIf<u32, true>>("branch_if_zero_b32", kBranches, Type::None, {Type::B32}),
+    control<branchIf<u64, true>>("branch_if_zero_b64", kBranches, Type::None, {Type::B64}),
+    control<branchIf<u32, false>>("branch_if_nonzero_b32", kBranches, Type::None, {Type::B32}),
+    control<branchIf<u64, false>>("branch_if_nonzero_b64", kBranches, Type::None, {Type::B64}),
     control<jump>("s_setpc_b64", kGoesAnywhere | kLeaves, Type::None, {Type::B64}),
     control<stop<Wave::State::Finished>>("s_endpgm", kLeaves),
     control<stop<Wave::State::AtBarrier>>("s_barrier", kPauses),
@@ -140,7 +139,7 @@ constexpr Row kRows[] = {
     action<useMode<Precision::Single>>("use_single_mode"),
     action<useMode<Precision::HalfAndDouble>>("use_double_mode"),
     action<getRegister>("s_getreg_b32", 0, Type::B32),
-    action<setRegister>("s_setreg_b32", 0, Type::None, {Type::B32}),
+    action<setMode>("set_mode", 0, Type::None, {Type::B32}),
     action<readClock<1>>("s_memtime", 0, Type::B64),
     action<readClock<10>>("s_memrealtime", 0, Type::B64),
     action<readIndexed<u32>>("s_movrels_b32", kIndexed, Type::B32, {Type::B32, Type::B32}),

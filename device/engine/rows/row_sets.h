@@ -11,8 +11,8 @@ Rows scalarRows();
 Rows controlRows();
 Rows atomicRows();
 
-/// What the folder simd/ gives each time it is compiled. `Level` is a device::SimdLevel.
-template <int Level>
+/// What the folder simd/ gives each time it is compiled. `Level` is a device::SimdLevel, and `Width` a wave's lanes.
+template <int Level, unsigned Width>
 struct SimdRows {
   static Rows integers();
   static Rows floats();

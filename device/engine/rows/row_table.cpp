@@ -4,8 +4,8 @@
 
 namespace moorea::engine {
 
-RowTable::RowTable(device::SimdLevel level) {
-  const auto use = [this]<int Level>(SimdRows<Level> simd) {
+RowTable::RowTable(device::SimdLevel level, unsigned waveWidth) : waveWidth_(waveWidth) {
+  const auto use = [this](auto simd) {
     resume_ = simd.resume;
     for (const Rows rows :
          {scalarRows(), controlRows(), atomicRows(), simd.integers(), simd.floats(), simd.transcendentals(),
@@ -13,10 +13,11 @@ RowTable::RowTable(device::SimdLevel level) {
       for (const Row& row : rows) rows_.emplace(row.name, &row);
     }
   };
+  const bool isNarrow = waveWidth == 32;
   switch (level) {
-    case device::SimdLevel::Baseline: use(SimdRows<0>()); break;
-    case device::SimdLevel::Avx2: use(SimdRows<1>()); break;
-    case device::SimdLevel::Avx512: use(SimdRows<2>()); break;
+    case device::SimdLevel::Baseline: isNarrow ? use(SimdRows<0, 32>()) : use(SimdRows<0, 64>()); break;
+    case device::SimdLevel::Avx2: isNarrow ? use(SimdRows<1, 32>()) : use(SimdRows<1, 64>()); break;
+    case device::SimdLevel::Avx512: isNarrow ? use(SimdRows<2, 32>()) : use(SimdRows<2, 64>()); break;
   }
 }
 
@@ -25,9 +26,13 @@ const Row* RowTable::find(std::string_view name) const {
   return found == rows_.end() ? nullptr : found->second;
 }
 
-const RowTable& hostRows() {
-  [[clang::no_destroy]] static const RowTable table(device::simdLevel());
-  return table;
+const RowTable& hostRows(unsigned waveWidth) {
+  if (waveWidth == 32) {
+    [[clang::no_destroy]] static const RowTable narrow(device::simdLevel(), 32);
+    return narrow;
+  }
+  [[clang::no_destroy]] static const RowTable wide(device::simdLevel(), 64);
+  return wide;
 }
 
 }  // namespace moorea::engine

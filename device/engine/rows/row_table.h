@@ -7,10 +7,12 @@
 
 namespace moorea::engine {
 
-/// All rows, with those that work on lanes in the build for one SIMD level.
+/// All rows, with those that work on lanes in the build for one SIMD level and width of wave.
 class RowTable {
  public:
-  explicit RowTable(device::SimdLevel level);
+  RowTable(device::SimdLevel level, unsigned waveWidth);
+
+  unsigned waveWidth() const { return waveWidth_; }
 
   /// Null if there is no such row.
   const Row* find(std::string_view name) const;
@@ -22,10 +24,11 @@ class RowTable {
 
  private:
   std::unordered_map<std::string_view, const Row*> rows_;
+  unsigned waveWidth_;
   void (*resume_)(Wave&) = nullptr;
 };
 
 /// The table for this processor.
-const RowTable& hostRows();
+const RowTable& hostRows(unsigned waveWidth);
 
 }  // namespace moorea::engine

@@ -71,11 +71,12 @@ Registers run(const RowTable& table, std::string_view name, const Registers& bef
 }
 
 TEST_CASE("Every version of a row, at every SIMD level, gives the same bits") {
-  const RowTable baseline(device::SimdLevel::Baseline);
+  const unsigned width = GENERATE(32, 64);
+  const RowTable baseline(device::SimdLevel::Baseline, width);
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const device::SimdLevel level : {device::SimdLevel::Avx2, device::SimdLevel::Avx512}) {
     if (level > device::simdLevel()) continue;
-    const RowTable table(level);
+    const RowTable table(level, width);
     REQUIRE(table.all().size() == baseline.all().size());
     for (unsigned trial = 0; trial < 32; ++trial) {
       const unsigned scalars = trial < 16 ? trial : 0;

@@ -21,16 +21,17 @@ struct Flagged {
 };
 
 /// The same for EXEC, whose old value is kept.
-struct Saving : Flagged<u64> {
-  u64 saved;
+template <class T>
+struct Saving : Flagged<T> {
+  T saved;
 };
 
 template <class T>
 constexpr Type kTypeOf = sizeof(T) == 4 ? Type::B32 : (std::is_signed_v<T> ? Type::I64 : Type::B64);
 template <class T>
 constexpr Type kTypeOf<Flagged<T>> = kTypeOf<T>;
-template <>
-constexpr Type kTypeOf<Saving> = Type::B64;
+template <class T>
+constexpr Type kTypeOf<Saving<T>> = kTypeOf<T>;
 template <>
 constexpr Type kTypeOf<Scc> = Type::Scc;
 template <>
@@ -43,6 +44,8 @@ template <class Function, class Result, class... Sources>
 struct ScalarRow<Function, Result (Function::*)(Sources...) const> {
   static constexpr bool kSetsScc = std::is_same_v<Result, bool> || std::is_class_v<Result>;
 
+  static constexpr bool kSaves = requires(Result result) { result.saved; };
+
   template <size_t... Index>
   static Result compute(Wave& wave, const Op* op, std::index_sequence<Index...>) {
     return Function()(wave.get<Sources>(op->src[Index])...);
@@ -52,7 +55,7 @@ struct ScalarRow<Function, Result (Function::*)(Sources...) const> {
     if constexpr (std::is_same_v<Result, bool>) {
       return result;
     } else if constexpr (kSetsScc) {
-      if constexpr (std::is_same_v<Result, Saving>) wave.set(op->flag, result.saved);
+      if constexpr (kSaves) wave.set(op->flag, result.saved);
       wave.set(op->dst, result.value);
       return result.scc;
     } else {
@@ -64,7 +67,7 @@ struct ScalarRow<Function, Result (Function::*)(Sources...) const> {
   template <BranchOn When>
   static MOOREA_HANDLER run(Wave& wave, const Op* op) {
     const bool scc = keep(wave, op, compute(wave, op, std::index_sequence_for<Sources...>()));
-    if (kSetsScc) wave.set<u64>(scalarOffset(kSccRegister), scc);
+    if (kSetsScc) wave.set<u32>(scalarOffset(kSccRegister), scc);
     if (When != BranchOn::Never && scc == (When == BranchOn::SccSet)) [[clang::musttail]]
       return takeBranch(wave, op);
     MOOREA_CONTINUE();
@@ -78,7 +81,7 @@ struct ScalarRow<Function, Result (Function::*)(Sources...) const> {
     } else {
       row.handlers = kHandlers<run<BranchOn::Never>>;
     }
-    if (std::is_same_v<Result, Saving>) row.flag = Type::B64;
+    if (kSaves) row.flag = row.result;
     return row;
   }
 };
@@ -98,9 +101,9 @@ constexpr Row logic(std::string_view name, Function) {
   return scalar(name, [](T a, T b) { return nonzero<T>(Function()(a, b)); });
 }
 
-template <class Function>
+template <class T, class Function>
 constexpr Row savingExec(std::string_view name, Function) {
-  return scalar(name, [](u64 a, u64 exec) { return Saving{nonzero<u64>(Function()(a, exec)), exec}; });
+  return scalar(name, [](T a, T exec) { return Saving<T>{nonzero<T>(Function()(a, exec)), exec}; });
 }
 
 constexpr auto kAnd = [](auto a, auto b) { return a & b; };
@@ -161,8 +164,10 @@ constexpr Row kRows[] = {
     scalar("s_mov_b64", [](u64 a) { return a; }),
     scalar("s_cselect_b32", [](u32 a, u32 b, Scc scc) { return scc.value ? a : b; }),
     scalar("s_cselect_b64", [](u64 a, u64 b, Scc scc) { return scc.value ? a : b; }),
-    scalar("is_zero", [](u64 a) -> u32 { return a == 0; }),
-    scalar("and_lanes", [](u64 a, u64 b) { return a & b; }),
+    scalar("is_zero", [](u32 low, u32 high) -> u32 { return (low | high) == 0; }),
+    scalar("and_lanes_b32", [](u32 a, u32 b) { return a & b; }),
+    scalar("and_lanes_b64", [](u64 a, u64 b) { return a & b; }),
+    scalar("buffer_base", [](u32 low, u32 high, u32 offset) { return inAperture(high & 0xffff, low) + offset; }),
 
     scalar("s_add_u32", [](u32 a, u32 b) { return withCarry(u64{a} + b); }),
     scalar("s_sub_u32", [](u32 a, u32 b) { return withCarry(u64{a} - b); }),
@@ -202,16 +207,26 @@ constexpr Row kRows[] = {
     logic<u64>("s_xnor_b64", kXnor),
     scalar("s_not_b32", [](u32 a) { return nonzero(~a); }),
     scalar("s_not_b64", [](u64 a) { return nonzero(~a); }),
-    savingExec("s_and_saveexec_b64", kAnd),
-    savingExec("s_or_saveexec_b64", kOr),
-    savingExec("s_xor_saveexec_b64", kXor),
-    savingExec("s_andn2_saveexec_b64", kAndNot),
-    savingExec("s_orn2_saveexec_b64", kOrNot),
-    savingExec("s_andn1_saveexec_b64", kNotAnd),
-    savingExec("s_orn1_saveexec_b64", kNotOr),
-    savingExec("s_nand_saveexec_b64", kNand),
-    savingExec("s_nor_saveexec_b64", kNor),
-    savingExec("s_xnor_saveexec_b64", kXnor),
+    savingExec<u32>("s_and_saveexec_b32", kAnd),
+    savingExec<u64>("s_and_saveexec_b64", kAnd),
+    savingExec<u32>("s_or_saveexec_b32", kOr),
+    savingExec<u64>("s_or_saveexec_b64", kOr),
+    savingExec<u32>("s_xor_saveexec_b32", kXor),
+    savingExec<u64>("s_xor_saveexec_b64", kXor),
+    savingExec<u32>("s_andn2_saveexec_b32", kAndNot),
+    savingExec<u64>("s_andn2_saveexec_b64", kAndNot),
+    savingExec<u32>("s_orn2_saveexec_b32", kOrNot),
+    savingExec<u64>("s_orn2_saveexec_b64", kOrNot),
+    savingExec<u32>("s_andn1_saveexec_b32", kNotAnd),
+    savingExec<u64>("s_andn1_saveexec_b64", kNotAnd),
+    savingExec<u32>("s_orn1_saveexec_b32", kNotOr),
+    savingExec<u64>("s_orn1_saveexec_b64", kNotOr),
+    savingExec<u32>("s_nand_saveexec_b32", kNand),
+    savingExec<u64>("s_nand_saveexec_b64", kNand),
+    savingExec<u32>("s_nor_saveexec_b32", kNor),
+    savingExec<u64>("s_nor_saveexec_b64", kNor),
+    savingExec<u32>("s_xnor_saveexec_b32", kXnor),
+    savingExec<u64>("s_xnor_saveexec_b64", kXnor),
 
     scalar("s_lshl_b32", [](u32 a, u32 n) { return nonzero(a << (n & 31)); }),
     scalar("s_lshl_b64", [](u64 a, u32 n) { return nonzero(a << (n & 63)); }),

@@ -8,6 +8,9 @@
 
 namespace moorea::engine {
 
+/// Its number among the hardware registers.
+constexpr u32 kModeRegister = 1;
+
 enum class Precision : u8 { Single, HalfAndDouble };
 
 struct FloatMode {

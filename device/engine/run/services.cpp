@@ -30,7 +30,7 @@ Address bufferAddress(Wave& wave, const Op& op, unsigned lane) {
   const u32 scalarOffset = wave.get<u32>(op.src[3]);
   const u32 offset = op.immediate + (op.access.hasOffset ? own[op.access.hasIndex ? kLanes : 0] : 0);
   if (descriptor[1] == kPrivateDescriptorTag) {
-    return inAperture(kPrivateAperture, (descriptor[0] + scalarOffset) / kLanes + offset);
+    return inAperture(kPrivateAperture, (descriptor[0] + scalarOffset) / wave.width + offset);
   }
   const bool addsLane = bit(descriptor[3], 23);
   const u64 index = (op.access.hasIndex ? own[0] : 0) + (addsLane ? lane : 0);

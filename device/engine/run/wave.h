@@ -46,10 +46,13 @@ struct Region {
   }
 };
 
+constexpr unsigned kRememberedWaves = 8;
+
 /// What a worker remembers about one memory operation.
 struct Site {
-  Region region;             ///< Where it went last.
-  Address previous[4] = {};  ///< Its last address in each of a group's first waves, to guess the next from.
+  Region region;  ///< Where it went last.
+  Address previous[kRememberedWaves] =
+      {};  ///< Its last address in each of a group's first waves, to guess the next from.
 };
 
 enum class Addressing : u8 {
@@ -103,6 +106,7 @@ struct alignas(64) Wave {
   State state;
   bool waiting;  ///< It has polled global memory in this turn, perhaps for another group.
   u32 mode;      ///< The MODE register.
+  u32 width;
   u32 firstItem;
 
   Region local;

@@ -104,7 +104,7 @@ Worker::Turn Worker::takeTurn(Group& group) {
       Wave& wave = slot->wave();
       if (wave.state == Wave::State::Running) {
         if (kernel.program.switchesFloatMode) FloatMode{wave.mode}.apply(Precision::Single);
-        kernel.rows.resume(wave);
+        kernel.rows->resume(wave);
       }
       if (wave.state == Wave::State::Finished) {
         freeSlots_.push_back(std::exchange(slot, nullptr));
@@ -139,6 +139,7 @@ WaveSlot& Worker::takeSlot() {
   wave.scratch = slot.scratch.data();
   wave.privateBytes = kernel.privateBytes;
   wave.vectorRegisters = program.vectorRegisters;
+  wave.width = kernel.waveWidth;
   wave.worker = this;
   slot.kernelSerial = kernel.serial;
   return slot;

@@ -4,7 +4,7 @@
 #include "device/engine/simd/vectors.h"
 
 namespace moorea::engine {
-inline namespace MOOREA_LEVEL {
+inline namespace MOOREA_SIMD_BUILD {
 
 constexpr u32 kSignBias = 0x8000'0000;
 constexpr u32 kCacheLineBytes = 64;
@@ -86,7 +86,7 @@ template <u32 ChunkBytes>
 MOOREA_INLINE void prefetchRows(Wave& wave, Site& site, const Starts& starts) {
   constexpr u64 kGroupsAhead = 4;
   const auto first = reinterpret_cast<Address>(starts.of[0]);
-  Address& previous = site.previous[wave.firstItem / kLanes % 4];
+  Address& previous = site.previous[wave.firstItem / kWidth % kRememberedWaves];
   const u64 ahead = kGroupsAhead * (first - previous);
   previous = first;
 #pragma unroll
@@ -95,7 +95,7 @@ MOOREA_INLINE void prefetchRows(Wave& wave, Site& site, const Starts& starts) {
 
 /// Byte offsets of all lanes from one host address. An inactive lane has an active one's.
 struct Offsets {
-  alignas(64) u32 of[kLanes];
+  alignas(64) u32 of[kWidth];
   std::byte* base;
 };
 
@@ -125,14 +125,14 @@ struct Offsets {
 /// wave's. Each place is asked for once, however often a loop goes over it.
 [[gnu::noinline]] inline void prefetchBeyond(Site& site, const Offsets& offsets) {
   constexpr u32 kWidestSpread = 16384;
-  const u32 spread = offsets.of[kLanes - 1] - offsets.of[0];
+  const u32 spread = offsets.of[kWidth - 1] - offsets.of[0];
   if (spread > kWidestSpread) return;
-  const Address last = reinterpret_cast<Address>(offsets.base) + offsets.of[kLanes - 1];
+  const Address last = reinterpret_cast<Address>(offsets.base) + offsets.of[kWidth - 1];
   const Address end = last + spread + kStreamAhead;
   Address& done = site.previous[0];
   if (done < last || done > end + kWidestSpread) done = last;
   for (; done < end; done += kCacheLineBytes) __builtin_prefetch(pointerTo(done));
 }
 
-}  // namespace MOOREA_LEVEL
+}  // namespace MOOREA_SIMD_BUILD
 }  // namespace moorea::engine

@@ -98,7 +98,7 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::comparisons() {
+Rows SimdRows<kLevel, kWidth>::comparisons() {
   return kRows;
 }
 

@@ -89,7 +89,7 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::conversions() {
+Rows SimdRows<kLevel, kWidth>::conversions() {
   return kRows;
 }
 

@@ -9,7 +9,7 @@ template <class Compute>
 MOOREA_INLINE void fill(Wave& wave, const Op* op, u32 rowOffset, Compute compute) {
   Words<1> results[kChunks];
   for (unsigned chunk = 0; chunk < kChunks; ++chunk) results[chunk] = {compute(chunk)};
-  writeResult<kChunks>(wave.row(rowOffset), results, wave.get<u64>(op->lanes));
+  writeResult<kChunks>(wave.row(rowOffset), results, activeLanes(wave, op));
 }
 
 MOOREA_INLINE void copyRow(Wave& wave, const Op* op, u32 to, const u32* from) {
@@ -36,29 +36,29 @@ MOOREA_HANDLER countLowerLanes(Wave& wave, const Op* op) {
 }
 
 MOOREA_HANDLER readFirstLane(Wave& wave, const Op* op) {
-  wave.set(op->dst, wave.row(op->src[0])[__builtin_ctzg(wave.get<u64>(op->lanes), 0)]);
+  wave.set(op->dst, wave.row(op->src[0])[__builtin_ctzg(activeLanes(wave, op), 0)]);
   MOOREA_CONTINUE();
 }
 
 MOOREA_HANDLER readLane(Wave& wave, const Op* op) {
-  wave.set(op->dst, wave.row(op->src[0])[wave.get<u32>(op->src[1]) % kLanes]);
+  wave.set(op->dst, wave.row(op->src[0])[wave.get<u32>(op->src[1]) % kWidth]);
   MOOREA_CONTINUE();
 }
 
 MOOREA_HANDLER writeLane(Wave& wave, const Op* op) {
-  wave.row(op->dst)[wave.get<u32>(op->src[1]) % kLanes] = wave.get<u32>(op->src[0]);
+  wave.row(op->dst)[wave.get<u32>(op->src[1]) % kWidth] = wave.get<u32>(op->src[0]);
   MOOREA_CONTINUE();
 }
 
-/// Each lane reads the lane that `sourceOf` names, or zero if that one is inactive. Returns which found one.
+/// Each lane reads the lane that `sourceOf` names, or zero if that one is missing or inactive. Returns which found one.
 template <class SourceOf>
-MOOREA_INLINE u64 pull(Wave& wave, const Op* op, const u32* values, SourceOf sourceOf) {
-  const u64 active = wave.get<u64>(op->lanes);
-  u32 pulled[kLanes];
+MOOREA_INLINE u64 pull(Wave& wave, const Op* op, const u32* values, bool readsInactive, SourceOf sourceOf) {
+  const u64 active = activeLanes(wave, op);
+  u32 pulled[kWidth];
   u64 found = 0;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
+  for (unsigned lane = 0; lane < kWidth; ++lane) {
     const unsigned source = sourceOf(lane);
-    const bool isThere = source < kLanes && bit(active, source);
+    const bool isThere = source < kWidth && (readsInactive || bit(active, source));
     pulled[lane] = isThere ? values[source] : 0;
     found |= u64{isThere} << lane;
   }
@@ -68,23 +68,34 @@ MOOREA_INLINE u64 pull(Wave& wave, const Op* op, const u32* values, SourceOf sou
 
 MOOREA_HANDLER pullByPattern(Wave& wave, const Op* op) {
   const auto* pattern = reinterpret_cast<const u8*>(wave.at(op->src[1]));
-  wave.set(op->flag, pull(wave, op, wave.row(op->src[0]), [&](unsigned lane) { return pattern[lane]; }));
+  wave.set<LaneBits>(op->flag,
+                     pull(wave, op, wave.row(op->src[0]), op->immediate, [&](unsigned lane) { return pattern[lane]; }));
+  MOOREA_CONTINUE();
+}
+
+/// Four bits for each lane of a row of 16 choose from that row, or from its neighbour.
+template <unsigned OtherRow>
+MOOREA_HANDLER pullBySelectors(Wave& wave, const Op* op) {
+  const u64 selectors = inAperture(wave.get<u32>(op->src[2]), wave.get<u32>(op->src[1]));
+  wave.set<LaneBits>(op->flag, pull(wave, op, wave.row(op->src[0]), op->immediate, [&](unsigned lane) {
+                       return ((lane & ~15U) ^ OtherRow) | (selectors >> lane % 16 * 4 & 15);
+                     }));
   MOOREA_CONTINUE();
 }
 
 MOOREA_INLINE unsigned addressedLane(Wave& wave, const Op* op, unsigned lane) {
-  return (wave.row(op->src[0])[lane] + op->immediate) / sizeof(u32) % kLanes;
+  return (wave.row(op->src[0])[lane] + op->immediate) / sizeof(u32) % kWidth;
 }
 
 MOOREA_HANDLER pullByAddress(Wave& wave, const Op* op) {
-  pull(wave, op, wave.row(op->src[1]), [&](unsigned lane) { return addressedLane(wave, op, lane); });
+  pull(wave, op, wave.row(op->src[1]), false, [&](unsigned lane) { return addressedLane(wave, op, lane); });
   MOOREA_CONTINUE();
 }
 
 MOOREA_HANDLER pushByAddress(Wave& wave, const Op* op) {
   {
-    u32 pushed[kLanes] = {};
-    for (const unsigned lane : EachLane{wave.get<u64>(op->lanes)}) {
+    u32 pushed[kWidth] = {};
+    for (const unsigned lane : EachLane{activeLanes(wave, op)}) {
       pushed[addressedLane(wave, op, lane)] = wave.row(op->src[1])[lane];
     }
     copyRow(wave, op, op->dst, pushed);
@@ -130,6 +141,8 @@ constexpr Row kRows[] = {
     special<readLane>("v_readlane_b32", 2, 0b01, kCrossesLanes),
     special<writeLane>("v_writelane_b32", 2, 0b00, kCrossesLanes | kKeepsResult),
     special<pullByPattern>("pull_by_pattern", 2, 0b01, kUsesLanes | kCrossesLanes, Type::Mask),
+    special<pullBySelectors<0>>("v_permlane16_b32", 2, 0b01, kUsesLanes | kCrossesLanes, Type::Mask),
+    special<pullBySelectors<16>>("v_permlanex16_b32", 2, 0b01, kUsesLanes | kCrossesLanes, Type::Mask),
     special<pullByAddress>("ds_bpermute_b32", 2, 0b11, kUsesLanes | kCrossesLanes),
     special<pushByAddress>("ds_permute_b32", 2, 0b11, kUsesLanes | kCrossesLanes),
     special<readIndexed>("read_indexed", 2, 0b01, kUsesLanes | kIndexed),
@@ -139,12 +152,12 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::crossLane() {
+Rows SimdRows<kLevel, kWidth>::crossLane() {
   return kRows;
 }
 
 template <>
-void SimdRows<kLevel>::resume(Wave& wave) {
+void SimdRows<kLevel, kWidth>::resume(Wave& wave) {
   wave.resumeAt->run(wave, wave.resumeAt);
 #if MOOREA_SIMD_LEVEL != 0
   // Handlers leave the wide registers as they are, which would slow the narrow code that follows.

@@ -5,7 +5,7 @@
 #include "device/engine/simd/floats.h"
 
 namespace moorea::engine {
-inline namespace MOOREA_LEVEL {
+inline namespace MOOREA_SIMD_BUILD {
 
 template <class V>
 constexpr i32 kDivisionScale = std::is_same_v<V, F32> ? 64 : 128;
@@ -73,5 +73,5 @@ MOOREA_INLINE V divideFixup(V quotient, V denominator, V numerator) {
   return select(isNan(numerator), quieted(numerator), select(isNan(denominator), quieted(denominator), result));
 }
 
-}  // namespace MOOREA_LEVEL
+}  // namespace MOOREA_SIMD_BUILD
 }  // namespace moorea::engine

@@ -4,7 +4,7 @@
 #include "device/engine/simd/lanewise.h"
 
 namespace moorea::engine {
-inline namespace MOOREA_LEVEL {
+inline namespace MOOREA_SIMD_BUILD {
 
 /// What one lane loads or stores: `Count` words, or one narrower part that a load extends by its type.
 template <class Part, unsigned Count = 1>
@@ -93,5 +93,5 @@ struct Element {
   }
 };
 
-}  // namespace MOOREA_LEVEL
+}  // namespace MOOREA_SIMD_BUILD
 }  // namespace moorea::engine

@@ -76,6 +76,10 @@ constexpr Row kRows[] = {
     rare<F32(F32, F32, F32)>(
         "v_mad_legacy_f32",
         [](F32 a, F32 b, F32 c) { return flush(flush(legacyProduct(flush(a), flush(b))) + flush(c)); }),
+    rare<F32(F32, F32, F32)>("v_fma_legacy_f32",
+                             [](F32 a, F32 b, F32 c) { return select((a == 0) | (b == 0), c, fma(a, b, c)); }),
+    common<F32(F32, F32)>("v_min_legacy_f32", [](F32 a, F32 b) { return select(a < b, a, b); }),
+    common<F32(F32, F32)>("v_max_legacy_f32", [](F32 a, F32 b) { return select(a > b, a, b); }),
     frequent<F32(F32, F32)>("v_min_f32", kMin),
     frequent<F32(F32, F32)>("v_max_f32", kMax),
     rare<F32(F32, F32, F32)>("v_min3_f32", kMin3),
@@ -141,7 +145,7 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::floats() {
+Rows SimdRows<kLevel, kWidth>::floats() {
   return kRows;
 }
 

@@ -8,7 +8,7 @@
 #endif
 
 namespace moorea::engine {
-inline namespace MOOREA_LEVEL {
+inline namespace MOOREA_SIMD_BUILD {
 
 /// The encoding of a floating-point type.
 template <class Unsigned, unsigned FractionBits, unsigned ExponentBits>
@@ -189,5 +189,5 @@ MOOREA_INLINE V clampToUnit(V value) {
   return select(value > 0, select(value < 1, value, 1), 0);
 }
 
-}  // namespace MOOREA_LEVEL
+}  // namespace MOOREA_SIMD_BUILD
 }  // namespace moorea::engine

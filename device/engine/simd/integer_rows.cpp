@@ -186,6 +186,8 @@ constexpr Row kRows[] = {
     frequent<Binary>("v_and_b32", [](U32 a, U32 b) { return a & b; }),
     frequent<Binary>("v_or_b32", [](U32 a, U32 b) { return a | b; }),
     frequent<Binary>("v_xor_b32", [](U32 a, U32 b) { return a ^ b; }),
+    common<Binary>("v_xnor_b32", [](U32 a, U32 b) { return ~(a ^ b); }),
+    common<Ternary>("v_xor3_b32", [](U32 a, U32 b, U32 c) { return a ^ b ^ c; }),
     common<Unary>("v_not_b32", [](U32 a) { return ~a; }),
     frequent<Ternary>("v_bfi_b32", [](U32 mask, U32 a, U32 b) { return (mask & a) | (~mask & b); }),
     frequent<Ternary>("v_and_or_b32", [](U32 a, U32 b, U32 c) { return (a & b) | c; }),
@@ -240,7 +242,7 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::integers() {
+Rows SimdRows<kLevel, kWidth>::integers() {
   return kRows;
 }
 

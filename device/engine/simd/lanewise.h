@@ -7,7 +7,7 @@
 #include "device/engine/simd/vectors.h"
 
 namespace moorea::engine {
-inline namespace MOOREA_LEVEL {
+inline namespace MOOREA_SIMD_BUILD {
 
 // Sixteen-bit operands. Functions see them widened to 32 bits; a result is narrowed and its high half is zero.
 struct U16;
@@ -116,7 +116,7 @@ MOOREA_INLINE void mergeChunk(u32* row, unsigned chunk, U32 value, u64 active) {
 /// Writes a result to the active lanes of its registers.
 template <unsigned Unroll, unsigned Count>
 MOOREA_INLINE void writeResult(u32* rows, Words<Count> (&results)[kChunks], u64 active) {
-  if (active == kAllLanes) [[likely]] {
+  if (active == kWholeWave) [[likely]] {
 #pragma unroll Unroll
     for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
       for (unsigned i = 0; i < Count; ++i) storeChunk(rows + i * kLanes, chunk, results[chunk].word[i]);
@@ -151,7 +151,7 @@ struct Lanewise<Result(Sources...), Function, Often> {
   template <unsigned Scalars, size_t... Index>
   MOOREA_INLINE static void apply(Wave& wave, const Op* op, std::index_sequence<Index...>) {
     const u32* const sources[] = {wave.row(op->src[Index])...};
-    const u64 active = wave.get<u64>(op->lanes);
+    const u64 active = activeLanes(wave, op);
     Words<wordsOf(Layout<Result>::kType)> results[kChunks];
     u64 flags = 0;
 #pragma unroll kUnroll
@@ -167,7 +167,7 @@ struct Lanewise<Result(Sources...), Function, Often> {
         results[chunk] = Layout<Result>::pack(result);
       }
     }
-    if constexpr (kHasFlag) wave.set(op->flag, flags & active);
+    if constexpr (kHasFlag) wave.set<LaneBits>(op->flag, flags & active);
     if constexpr (!kOnlyFlag) writeResult<kUnroll>(wave.row(op->dst), results, active);
   }
 
@@ -211,5 +211,5 @@ consteval Row frequent(std::string_view name, Function) {
   return Lanewise<Signature, Function, Use::Frequent>::row(name);
 }
 
-}  // namespace MOOREA_LEVEL
+}  // namespace MOOREA_SIMD_BUILD
 }  // namespace moorea::engine

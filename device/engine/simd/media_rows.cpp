@@ -1,4 +1,4 @@
-// Instructions for video and cube maps.
+// Instructions for video, dot products and cube maps.
 #include "device/engine/simd/floats.h"
 
 namespace moorea::engine {
@@ -55,6 +55,21 @@ constexpr auto kCubeS = [](F32 x, F32 y, F32 z) {
 };
 constexpr auto kCubeT = [](F32 x, F32 y, F32 z) { return byMajorAxis(x, y, z, -y, select(y < 0, -z, z), -y); };
 
+/// The sum of `c` and the products of the parts of `a` and `b`, which are `Bits` wide.
+template <int Bits, bool Saturates>
+constexpr auto kDot = []<class V>(V a, V b, V c) {
+  const auto part = [](V whole, int shift) { return convert<I64>(whole << shift >> (32 - Bits)); };
+  I64 sum = convert<I64>(c);
+  for (int shift = 0; shift < 32; shift += Bits) sum += part(a, shift) * part(b, shift);
+  constexpr bool kSigned = std::is_same_v<V, I32>;
+  return convert<V>(Saturates ? clamp(sum, kSigned ? INT32_MIN : 0, kSigned ? i64{INT32_MAX} : i64{UINT32_MAX}) : sum);
+};
+
+constexpr auto kDotOfHalves = [](U32 a, U32 b, F32 c) {
+  return flush(fma(fromHalf(a), fromHalf(b), fma(fromHalf(a >> 16), fromHalf(b >> 16), flush(c))));
+};
+
+using Signed = I32(I32, I32, I32);
 using Ternary = U32(U32, U32, U32);
 
 constexpr Row kRows[] = {
@@ -68,6 +83,19 @@ constexpr Row kRows[] = {
     rare<Wide(Wide, U32, Wide)>("v_qsad_pk_u16_u8", kPackedWindows<false>),
     rare<Wide(Wide, U32, Wide)>("v_mqsad_pk_u16_u8", kPackedWindows<true>),
     rare<Words<4>(Wide, U32, Words<4>)>("v_mqsad_u32_u8", kWindows),
+    rare<Signed>("v_dot2_i32_i16", kDot<16, false>),
+    rare<Signed>("v_dot2_i32_i16 clamp", kDot<16, true>),
+    rare<Ternary>("v_dot2_u32_u16", kDot<16, false>),
+    rare<Ternary>("v_dot2_u32_u16 clamp", kDot<16, true>),
+    rare<Signed>("v_dot4_i32_i8", kDot<8, false>),
+    rare<Signed>("v_dot4_i32_i8 clamp", kDot<8, true>),
+    rare<Ternary>("v_dot4_u32_u8", kDot<8, false>),
+    rare<Ternary>("v_dot4_u32_u8 clamp", kDot<8, true>),
+    rare<Signed>("v_dot8_i32_i4", kDot<4, false>),
+    rare<Signed>("v_dot8_i32_i4 clamp", kDot<4, true>),
+    rare<Ternary>("v_dot8_u32_u4", kDot<4, false>),
+    rare<Ternary>("v_dot8_u32_u4 clamp", kDot<4, true>),
+    rare<F32(U32, U32, F32)>("v_dot2_f32_f16", kDotOfHalves),
     rare<F32(F32, F32, F32)>("v_cubeid_f32", kCubeFace),
     rare<F32(F32, F32, F32)>("v_cubesc_f32", kCubeS),
     rare<F32(F32, F32, F32)>("v_cubetc_f32", kCubeT),
@@ -77,7 +105,7 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::media() {
+Rows SimdRows<kLevel, kWidth>::media() {
   return kRows;
 }
 

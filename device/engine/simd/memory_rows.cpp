@@ -66,7 +66,7 @@ struct Store {
 
   MOOREA_INLINE static u32* registers(Wave& wave, const Op* op) { return wave.row(op->src[2]); }
   MOOREA_INLINE static void laneByLane(Wave& wave, const Op* op) { storeLanes(wave, *op); }
-  MOOREA_INLINE static bool takesWhole(u64 active) { return kCanMask || active == kAllLanes; }
+  MOOREA_INLINE static bool takesWhole(u64 active) { return kCanMask || active == kWholeWave; }
 
   MOOREA_INLINE static typename E::Value chunkOf(const u32* rows, unsigned chunk) {
     typename E::Value value;
@@ -78,7 +78,7 @@ struct Store {
 #pragma unroll kUnroll
     for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
       std::byte* to = starts.of[chunk];
-      if (!kCanMask || active == kAllLanes) {
+      if (!kCanMask || active == kWholeWave) {
         E::storeAdjoining(to, chunkOf(rows, chunk));
       } else {
         __builtin_masked_store(maskOfChunk(active, chunk), loadChunk(rows, chunk), reinterpret_cast<u32*>(to));
@@ -142,7 +142,7 @@ struct Transfer {
     }
     if (!findStarts<Chunks>(addresses, region, kChunkLanes * kBytes, kRunLanes * kBytes, starts)) return false;
     if (Mode != Addressing::Local && Chunks == 1) prefetchRows<kChunkLanes * kBytes>(wave, site, starts);
-    if (Mode != Addressing::Local && Chunks != 1) prefetch<kLanes * kBytes>(addresses.of(0) + kStreamAhead);
+    if (Mode != Addressing::Local && Chunks != 1) prefetch<kWidth * kBytes>(addresses.of(0) + kStreamAhead);
     Move::whole(Move::registers(wave, op), starts, active);
     return true;
   }
@@ -153,7 +153,7 @@ struct Transfer {
     if (!site.region.holds(first, kBytes)) findRegion(wave, *op, first);
     Offsets offsets;
     if (!findOffsets(addresses, site.region, kBytes, active, offsets)) return Move::laneByLane(wave, op);
-    if (active == kAllLanes) prefetchBeyond(site, offsets);
+    if (active == kWholeWave) prefetchBeyond(site, offsets);
     Move::scattered(Move::registers(wave, op), offsets, active);
   }
 
@@ -232,7 +232,7 @@ struct Transfer {
   MOOREA_INLINE static void buffer(Wave& wave, const Op* op, u64 active) {
     const u32* descriptor = wave.row(op->src[1]);
     if (descriptor[1] != kPrivateDescriptorTag || op->access.hasIndex) return Move::laneByLane(wave, op);
-    const u32 common = (descriptor[0] + wave.get<u32>(op->src[3])) / kLanes + op->immediate;
+    const u32 common = (descriptor[0] + wave.get<u32>(op->src[3])) / kWidth + op->immediate;
     if (op->access.hasOffset) {
       inPrivate(wave, op, wave.row(op->src[0]), common, active);
     } else if (!movedPrivateRows(wave, op, common, active)) {
@@ -242,14 +242,14 @@ struct Transfer {
 
   template <void (*Way)(Wave&, const Op*, u64)>
   [[gnu::noinline]] static MOOREA_HANDLER run(Wave& wave, const Op* op) {
-    if (const u64 active = wave.get<u64>(op->lanes)) Way(wave, op, active);
+    if (const u64 active = activeLanes(wave, op)) Way(wave, op, active);
     MOOREA_CONTINUE();
   }
 
   /// Each way is a handler of its own, so that the quick ones need no stack.
   template <Addressing Mode, unsigned Chunks, Handler Otherwise>
   [[gnu::noinline]] static MOOREA_HANDLER runOrElse(Wave& wave, const Op* op) {
-    if (!movedInRuns<Mode, Chunks>(wave, op, wave.get<u64>(op->lanes))) [[unlikely]]
+    if (!movedInRuns<Mode, Chunks>(wave, op, activeLanes(wave, op))) [[unlikely]]
       [[clang::musttail]] return Otherwise(wave, op);
     MOOREA_CONTINUE();
   }
@@ -343,7 +343,7 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::memory() {
+Rows SimdRows<kLevel, kWidth>::memory() {
   return kRows;
 }
 

@@ -150,7 +150,7 @@ constexpr Row kRows[] = {
 }  // namespace
 
 template <>
-Rows SimdRows<kLevel>::transcendentals() {
+Rows SimdRows<kLevel, kWidth>::transcendentals() {
   return kRows;
 }
 

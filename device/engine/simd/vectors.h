@@ -1,7 +1,8 @@
 // Vectors of as many lanes as the processor takes at once: a chunk of a wave.
 //
-// This folder is compiled once for each SIMD level. All of it lives in a namespace of that level's own, and it calls
-// only such outside code as is never inlined or always inlined: otherwise the linker could give one level another's.
+// This folder is compiled once for each SIMD level and width of wave. All of it lives in a namespace of that build's
+// own, and it calls only such outside code as is never inlined or always inlined: otherwise the linker could give one
+// build another's.
 #pragma once
 
 #include <type_traits>
@@ -9,17 +10,22 @@
 
 #include "device/engine/run/wave.h"
 
-#define MOOREA_JOIN_TOKENS(a, b) a##b
-#define MOOREA_LEVEL_NAME(number) MOOREA_JOIN_TOKENS(level, number)
-#define MOOREA_LEVEL MOOREA_LEVEL_NAME(MOOREA_SIMD_LEVEL)
 #define MOOREA_INLINE [[gnu::always_inline]] inline
 
 namespace moorea::engine {
-inline namespace MOOREA_LEVEL {
+inline namespace MOOREA_SIMD_BUILD {
 
 constexpr int kLevel = MOOREA_SIMD_LEVEL;
 constexpr unsigned kChunkLanes = kLevel == 2 ? 16 : 8;
-constexpr unsigned kChunks = kLanes / kChunkLanes;
+/// A wave of 32 uses the first half of each row.
+constexpr unsigned kWidth = MOOREA_WAVE_WIDTH;
+constexpr unsigned kChunks = kWidth / kChunkLanes;
+
+/// A bit for each lane of a wave.
+using LaneBits = std::conditional_t<kWidth == 64, u64, u32>;
+constexpr LaneBits kWholeWave = ~LaneBits{0};
+
+MOOREA_INLINE u64 activeLanes(Wave& wave, const Op* op) { return wave.get<LaneBits>(op->lanes); }
 
 template <class T, unsigned Count = kChunkLanes>
 using Vector = T __attribute__((ext_vector_type(Count)));
@@ -133,5 +139,5 @@ MOOREA_INLINE Result laneByLane(Function function, Sources... sources) {
   return loadAs<Result>(results);
 }
 
-}  // namespace MOOREA_LEVEL
+}  // namespace MOOREA_SIMD_BUILD
 }  // namespace moorea::engine

@@ -26,6 +26,7 @@ std::optional<u64> constantFor(u16 source, Type type, u32 literal) {
   if (source >= code::kFirstNegative && source <= code::kLastInteger) return i64{code::kFirstNegative} - 1 - source;
   if (source >= code::kFirstFloat && source <= code::kLastFloat) return inlineFloat(source - code::kFirstFloat, type);
   switch (source) {
+    case code::kNull: return 0;
     case code::kLiteral: return extendLiteral(literal, type);
     case code::kSharedBase: return inAperture(kLocalAperture, 0);
     case code::kSharedLimit: return inAperture(kLocalAperture, ~0U);
@@ -104,21 +105,23 @@ Operand Builder::scalarTemporary(unsigned words) {
   return Operand::scalar(std::exchange(nextScalar_, nextScalar_ + words), words);
 }
 
-Operand Builder::registers(u16 code, unsigned words) const {
+Operand Builder::registers(u16 code, unsigned words) {
+  if (code == code::kNull) return scalarTemporary(words);
   if (code + words <= code::kFirstInteger) return Operand::scalar(code, words);
   if (code < code::kFirstVector || code + words > code::kNone) throw Unsupported();
   return Operand::vector(code - code::kFirstVector, words);
 }
 
 Operand Builder::source(u16 source, Type type) {
-  const unsigned words = wordsOf(type);
+  const unsigned words = type == Type::Mask ? maskWords() : wordsOf(type);
   if (const std::optional<u64> value = constantFor(source, type, instruction_->literal)) {
     return Operand::constant(*value, words);
   }
   if (source >= code::kVccIsZero && source <= code::kScc && words <= 2) {
+    const Operand tested = mask(source == code::kVccIsZero ? code::kVcc : code::kExec);
     const Operand condition = scalarTemporary(2);
     move(condition.part(0),
-         source == code::kScc ? kScc : compute("is_zero", {source == code::kVccIsZero ? kVcc : kExec}));
+         source == code::kScc ? kScc : compute("is_zero", {tested.part(0), tested.part(tested.words - 1)}));
     move(condition.part(1), Operand::constant(0));
     return condition.part(0, words);
   }

@@ -20,6 +20,8 @@ class Builder {
   void expand(const Instruction& instruction, CodeOffset offset, std::vector<Step>& steps);
 
   const Instruction& instruction() const { return *instruction_; }
+  Generation generation() const { return code_.generation; }
+  unsigned maskWords() const { return rows_.waveWidth() / 32; }
   FloatMode mode() const { return mode_; }
   Address nextAddress() const { return code_.addressOf(offset_ + instruction_->size); }
   CodeOffset branchTarget() const { return code_.branchTarget(offset_, *instruction_); }
@@ -35,7 +37,9 @@ class Builder {
   Operand vectorTemporary(unsigned words = 1);
   Operand scalarTemporary(unsigned words = 1);
 
-  Operand registers(u16 code, unsigned words) const;
+  /// As a result, the null register is a temporary.
+  Operand registers(u16 code, unsigned words);
+  Operand mask(u16 code) { return registers(code, maskWords()); }
   Operand source(u16 code, Type type);
 
   /// What the steps of this instruction work on.

@@ -72,7 +72,7 @@ class Explorer {
 }  // namespace
 
 Instruction Code::instructionAt(CodeOffset offset) const {
-  return isText(offset) ? decode(image.subspan(offset, textEnd - offset)) : Instruction();
+  return isText(offset) ? decode(generation, image.subspan(offset, textEnd - offset)) : Instruction();
 }
 
 CodeOffset Code::branchTarget(CodeOffset offset, const Instruction& branch) const {

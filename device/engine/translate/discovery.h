@@ -11,6 +11,7 @@ struct Code {
   ByteView image;
   CodeOffset textBegin = 0;
   CodeOffset textEnd = 0;
+  Generation generation = Generation::Gfx9;
 
   Address addressOf(CodeOffset offset) const { return reinterpret_cast<Address>(image.data()) + offset; }
   bool isText(i64 offset) const { return offset >= textBegin && offset < textEnd && offset % 4 == 0; }

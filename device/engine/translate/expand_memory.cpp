@@ -48,7 +48,7 @@ class MemoryExpander {
         name_(instruction_.mnemonic.substr(instruction_.mnemonic.find('_') + 1)) {}
 
   void expand() {
-    if (contains(name_, "wbinvl1") || name_.starts_with("dcache") || name_.starts_with("atc") || name_ == "nop") return;
+    if (contains(name_, "inv") || name_.starts_with("dcache") || name_.starts_with("atc") || name_ == "nop") return;
     switch (instruction_.format) {
       case Format::Smem: return scalarMemory();
       case Format::Ds: return localMemory();
@@ -64,7 +64,7 @@ class MemoryExpander {
       step.src[1] = place.base.part(0);
       step.src[3] = place.base.part(1);
     }
-    step.isGlobal = instruction_.format == Format::Global;
+    step.isGlobal = instruction_.format == Format::Global || builder_.generation() < Generation::Gfx9;
     step.access = place.access;
     step.access.bytes = bytesOf(operation);
     step.immediate = place.offset;
@@ -96,7 +96,7 @@ class MemoryExpander {
     const bool hasBase = fields_.base != code::kNone;
     if (instruction_.format == Format::Scratch) {
       place.access.addressing = Addressing::Private;
-      place.index = builder_.registers(hasBase ? fields_.base : fields_.address, 1);
+      place.index = builder_.source(hasBase ? fields_.base : fields_.address, Type::B32);
       return place;
     }
     place.access.addressing = hasBase ? Addressing::Based : Addressing::Flat;
@@ -106,6 +106,13 @@ class MemoryExpander {
   }
 
   Place bufferPlace() {
+    if (fields_.hasFullAddress) {
+      const Operand descriptor = builder_.registers(fields_.base, 4);
+      const Operand offset = builder_.source(fields_.scalarOffset, Type::B32);
+      return {.index = builder_.registers(fields_.address, 2),
+              .base = builder_.compute("buffer_base", {descriptor.part(0), descriptor.part(1), offset}),
+              .offset = instruction_.immediate};
+    }
     const unsigned words = fields_.hasIndex + fields_.hasOffset;
     return {.access = {.addressing = Addressing::Buffer, .hasOffset = fields_.hasOffset, .hasIndex = fields_.hasIndex},
             .index = words ? builder_.registers(fields_.address, words) : Operand(),
@@ -149,7 +156,7 @@ class MemoryExpander {
       return;
     }
     const Operand offset =
-        fields_.scalarOffset == code::kNone ? constant(0) : builder_.registers(fields_.scalarOffset, 1);
+        fields_.scalarOffset == code::kNone ? constant(0) : builder_.source(fields_.scalarOffset, Type::B32);
     if (!name_.starts_with("load")) return scalarMemoryByOneLane(offset);
     if (fields_.coherent) builder_.add("poll");
     const unsigned bytes = bytesOf(name_);
@@ -190,7 +197,7 @@ class MemoryExpander {
     if (name_ == "swizzle_b32") {
       const Operand pattern{.kind = Operand::Kind::SwizzlePattern, .value = static_cast<u16>(instruction_.immediate)};
       builder_.add("pull_by_pattern", builder_.registers(instruction_.result, 1), {address, pattern}).flag =
-          builder_.scalarTemporary(2);
+          builder_.scalarTemporary(builder_.maskWords());
     } else if (name_.ends_with("permute_b32")) {
       builder_
           .add(instruction_.mnemonic, builder_.registers(instruction_.result, 1),

@@ -9,25 +9,37 @@ namespace {
 
 /// Memory operations finish at once here, and there is no cache, debugger or scheduler to talk to.
 bool doesNothing(std::string_view name) {
-  constexpr std::string_view kNames[] = {"s_waitcnt",    "s_nop",          "s_setprio",      "s_wakeup",
-                                         "s_icache_inv", "s_incperflevel", "s_decperflevel", "s_ttracedata",
-                                         "s_sendmsg",    "s_sethalt"};
-  return std::ranges::find(kNames, name) != std::end(kNames) || name.starts_with("s_cbranch_cdbg");
+  constexpr std::string_view kStarts[] = {"s_wait",         "s_nop",           "s_setprio", "s_wakeup", "s_icache_inv",
+                                          "s_incperf",      "s_decperf",       "s_ttrace",  "s_clause", "s_version",
+                                          "s_cbranch_cdbg", "s_inst_prefetch", "s_sethalt"};
+  return std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); }) ||
+         name == "s_sendmsg";
 }
 
 void expandConditionalBranch(Builder& builder, std::string_view condition) {
-  const Operand tested = condition.starts_with("scc") ? kScc : condition.starts_with("vcc") ? kVcc : kExec;
+  const Operand tested =
+      condition.starts_with("scc") ? kScc : builder.mask(condition.starts_with("vcc") ? code::kVcc : code::kExec);
   const bool onZero = !condition.ends_with("nz") && !condition.ends_with('1');
-  builder.add(onZero ? "branch_if_zero" : "branch_if_nonzero", {}, {tested}).target = builder.branchTarget();
+  builder.add(concat(onZero ? "branch_if_zero_b" : "branch_if_nonzero_b", 32 * tested.words), {}, {tested}).target =
+      builder.branchTarget();
+}
+
+/// `where` names a field of a hardware register. Only MODE has any effect here.
+void setHardwareRegister(Builder& builder, u32 where, Operand value) {
+  if (field(where, 5, 0) == kModeRegister) builder.add("set_mode", {}, {value}).immediate = where;
 }
 
 void expandProgramControl(Builder& builder) {
   const std::string_view name = builder.instruction().mnemonic;
-  if (doesNothing(name)) return;
+
   if (name.starts_with("s_cbranch_")) {
     expandConditionalBranch(builder, name.substr(name.rfind('_') + 1));
   } else if (name == "s_branch") {
     builder.add(name).target = builder.branchTarget();
+  } else if (name == "s_round_mode" || name == "s_denorm_mode") {
+    constexpr u32 kFourBits = 3 << 11;
+    setHardwareRegister(builder, kModeRegister | (name == "s_round_mode" ? 0 : 4 << 6) | kFourBits,
+                        Operand::constant(builder.instruction().immediate));
   } else if (name == "s_sleep") {
     builder.add("poll");
   } else if (name == "s_set_gpr_idx_off") {
@@ -59,7 +71,7 @@ void expandWithConstant(Builder& builder) {
     builder.add("s_branch").target = builder.branchTarget();
   } else if (name.starts_with("s_setreg")) {
     const Operand value = name == "s_setreg_b32" ? own : Operand::constant(instruction.literal);
-    builder.add("s_setreg_b32", {}, {value}).immediate = instruction.immediate;
+    setHardwareRegister(builder, instruction.immediate, value);
   } else {
     builder.add(name, own).immediate = instruction.immediate;
   }
@@ -80,14 +92,16 @@ void expandProgramCounter(Builder& builder) {
 void expandExecUpdate(Builder& builder) {
   const Instruction& instruction = builder.instruction();
   const std::string_view name = instruction.mnemonic;
-  const Operand own = builder.registers(instruction.result, 2);
-  const Operand source = builder.source(instruction.sources[0], Type::B64);
+  const Type type = name.ends_with("b64") ? Type::B64 : Type::B32;
+  const Operand own = builder.registers(instruction.result, wordsOf(type));
+  const Operand source = builder.source(instruction.sources[0], type);
+  const Operand exec = kExec.part(0, own.words);
   if (const size_t place = name.find("wrexec"); place != std::string_view::npos) {
-    builder.add(concat(name.substr(0, place), "saveexec_b64"), kExec, {source, kExec}).flag =
-        builder.scalarTemporary(2);
-    builder.move(own, kExec);
+    builder.add(concat(name.substr(0, place), "saveexec_b", 32 * own.words), exec, {source, exec}).flag =
+        builder.scalarTemporary(own.words);
+    builder.move(own, exec);
   } else {
-    builder.add(name, kExec, {source, kExec}).flag = own;
+    builder.add(name, exec, {source, exec}).flag = own;
   }
 }
 
@@ -112,13 +126,14 @@ void expandArithmetic(Builder& builder) {
 void expandScalar(Builder& builder) {
   const Instruction& instruction = builder.instruction();
   const std::string_view name = instruction.mnemonic;
+  if (doesNothing(name)) return;
   if (instruction.format == Format::Sopp) {
     expandProgramControl(builder);
   } else if (instruction.format == Format::Sopk) {
     expandWithConstant(builder);
   } else if (name.ends_with("pc_b64")) {
     expandProgramCounter(builder);
-  } else if (name.ends_with("exec_b64")) {
+  } else if (name.find("exec_b") != std::string_view::npos) {
     expandExecUpdate(builder);
   } else if (name.starts_with("s_set_gpr_idx")) {
     builder.add("set_low_byte", kM0, {builder.source(instruction.sources[0], Type::B32), kM0});

@@ -34,6 +34,22 @@ constexpr Form kForms[] = {
     {"v_madmk_f16", "v_mad_f16", "0k1"},
     {"v_madak_f32", "v_mad_f32", "01k"},
     {"v_madak_f16", "v_mad_f16", "01k"},
+    {"v_mac_legacy_f32", "v_mad_legacy_f32", "01d"},
+    {"v_fmac_f32", "v_fma_f32", "01d"},
+    {"v_fmac_f16", "v_fma_f16", "01d"},
+    {"v_fmac_legacy_f32", "v_fma_legacy_f32", "01d"},
+    {"v_fmamk_f32", "v_fma_f32", "0k1"},
+    {"v_fmamk_f16", "v_fma_f16", "0k1"},
+    {"v_fmaak_f32", "v_fma_f32", "01k"},
+    {"v_fmaak_f16", "v_fma_f16", "01k"},
+    {"v_dot2c_f32_f16", "v_dot2_f32_f16", "01d"},
+    {"v_dot4c_i32_i8", "v_dot4_i32_i8", "01d"},
+    {"v_lshl_b32", "v_lshlrev_b32", "10"},
+    {"v_lshr_b32", "v_lshrrev_b32", "10"},
+    {"v_ashr_i32", "v_ashrrev_i32", "10"},
+    {"v_lshl_b64", "v_lshlrev_b64", "10"},
+    {"v_lshr_b64", "v_lshrrev_b64", "10"},
+    {"v_ashr_i64", "v_ashrrev_i64", "10"},
     {"v_cvt_pkaccum_u8_f32", "v_cvt_pk_u8_f32", "01d"},
     {"v_rcp_iflag_f32", "v_rcp_f32"},
     {"v_exp_legacy_f32", "v_exp_f32"},
@@ -85,16 +101,24 @@ class VectorExpander {
 
   void expand() {
     const std::string_view name = instruction_.mnemonic;
-    if (name == "v_nop" || name == "v_clrexcp") return;
-    if (instruction_.dpp) permuteFirstSource(*instruction_.dpp);
+    if (name == "v_nop" || name == "v_clrexcp" || name == "v_pipeflush") return;
+    if (const std::optional<Dpp>& dpp = instruction_.dpp) {
+      pull("pull_by_pattern",
+           {builder_.registers(instruction_.sources[0], 1), {.kind = Operand::Kind::DppPattern, .value = dpp->control}},
+           *dpp);
+    }
     if (instruction_.format == Format::Vopc) {
       compare();
     } else if (name.starts_with("v_pk_")) {
       packed();
-    } else if (instruction_.format == Format::Vop3p) {
+    } else if (name.find("_mix") != std::string_view::npos) {
       mixedPrecision();
     } else if (name.ends_with("lane_b32")) {
       singleLane();
+    } else if (name.starts_with("v_permlane")) {
+      permuteInRows();
+    } else if (name.starts_with("v_movrel") && name.find("_2_") == std::string_view::npos) {
+      moveIndexed();
     } else if (name == "v_swap_b32") {
       swap();
     } else {
@@ -104,15 +128,16 @@ class VectorExpander {
   }
 
  private:
-  /// A lane whose source lane is missing reads zero, or is switched off.
-  void permuteFirstSource(u32 word) {
+  /// Reads the first source from other lanes, and narrows the lanes that the rest of the instruction works on.
+  void pull(std::string_view row, std::initializer_list<Operand> sources, const Dpp& dpp) {
     permuted_ = builder_.vectorTemporary();
-    const Operand found = builder_.scalarTemporary(2);
-    const Operand pattern{.kind = Operand::Kind::DppPattern, .value = field(word, 16, 8)};
-    builder_.add("pull_by_pattern", permuted_, {builder_.registers(instruction_.sources[0], 1), pattern}).flag = found;
-    const bool readsZero = bit(word, 19);
-    builder_.lanes =
-        builder_.compute("and_lanes", {readsZero ? kExec : found, Operand::constant(dppEnabledLanes(word), 2)});
+    Step& step = builder_.add(row, permuted_, sources);
+    step.immediate = dpp.readsInactive;
+    const Operand found = step.flag = builder_.scalarTemporary(builder_.maskWords());
+    const Operand allowed = dpp.readsZero ? builder_.mask(code::kExec) : found;
+    if (dpp.readsZero && enabledLanes(dpp) == kAllLanes) return;
+    builder_.lanes = builder_.compute(found.words == 1 ? "and_lanes_b32" : "and_lanes_b64",
+                                      {allowed, Operand::constant(enabledLanes(dpp), found.words)});
   }
 
   Operand plainSource(unsigned index, Type type) {
@@ -172,7 +197,7 @@ class VectorExpander {
       switch (order[i]) {
         case 'd': operands[i] = builder_.registers(instruction_.result, 1); break;
         case 'k': operands[i] = constant(instruction_.literal); break;
-        case 'c': operands[i] = kVcc; break;
+        case 'c': operands[i] = builder_.mask(code::kVcc); break;
         default: operands[i] = source(order[i] - '0', row.sources[i]);
       }
     }
@@ -185,27 +210,41 @@ class VectorExpander {
     return modifiers_.clamp && !fromFloats ? builder_.row(concat(name, " clamp")) : row;
   }
 
+  bool keepsHighHalves() const {
+    if (builder_.generation() == Generation::Gfx10) return !instruction_.sdwa;
+    return instruction_.format == Format::Vop3 && instruction_.mnemonic.find("legacy") == std::string_view::npos;
+  }
+
+  void requireWholeSources() const {
+    const bool isPlain = (modifiers_.selectHigh | modifiers_.negate | modifiers_.absolute) == 0;
+    if (!isPlain || (instruction_.format == Format::Vop3p && (modifiers_.selectHighForHigh & 3) != 3))
+      throw Unsupported();
+  }
+
   void arithmetic(Form form) {
     for (const NegatedForm& negated : kNegatedForms) {
       if (modifiers_.negate != negated.negated || form.row != negated.row) continue;
-      form = negated.form;
+      form = {form.mnemonic, negated.form.row, negated.form.order == Form().order ? form.order : negated.form.order};
       modifiers_.negate = 0;
     }
+    if (form.row.starts_with("v_dot")) requireWholeSources();
+    // On gfx6 the mask result's field takes the place of this too.
+    if (builder_.generation() == Generation::Gfx6 && builder_.row(form.row).flag != Type::None)
+      modifiers_.clamp = false;
     const Row& row = rowWithIntegerClamp(form.row);
     // The mask result's field takes the place of these.
     if (row.flag != Type::None && !instruction_.sdwa && !instruction_.dpp)
       modifiers_.absolute = modifiers_.selectHigh = 0;
     const std::array<Operand, 4> operands = sources(row, form.order);
     const Operand own = builder_.registers(instruction_.result, wordsOf(row.result));
-    const bool keepsOtherHalf = is16Bit(row.result) && instruction_.format == Format::Vop3 &&
-                                instruction_.mnemonic.find("legacy") == std::string_view::npos;
+    const bool keepsOtherHalf = is16Bit(row.result) && keepsHighHalves();
     const bool inPart = keepsOtherHalf || (instruction_.sdwa && instruction_.sdwa->resultSelect < Sdwa::kWholeDword);
     const bool indexed = bit(builder_.indexedOperands, kResultBit);
     const Operand result = inPart || indexed ? builder_.vectorTemporary(own.words) : own;
 
     Step& step = builder_.add(row, result);
     step.src = operands;
-    if (row.flag != Type::None) step.flag = builder_.registers(instruction_.maskResult, 2);
+    if (row.flag != Type::None) step.flag = builder_.mask(instruction_.maskResult);
     scaleAndClamp(result, row.result);
     if (indexed) {
       for (unsigned i = 0; i < own.words; ++i)
@@ -245,9 +284,11 @@ class VectorExpander {
     const size_t start = name.find('_', 2) + 1;
     std::string test(name.substr(start, name.rfind('_') - start));
     std::string type(name.substr(name.rfind('_')));
-    const Operand result = builder_.registers(instruction_.maskResult, 2);
+    const bool setsExec = name.starts_with("v_cmpx");
+    const Operand result =
+        builder_.mask(setsExec && builder_.generation() == Generation::Gfx10 ? code::kNull : instruction_.maskResult);
     if (test == "f" || test == "t" || test == "tru") {
-      builder_.move(result, test == "f" ? Operand::constant(0, 2) : builder_.lanes);
+      builder_.move(result, (test == "f" ? Operand::constant(0, 2) : builder_.lanes).part(0, result.words));
     } else {
       const bool backwards = test.ends_with("gt") || test.ends_with("ge");
       if (backwards) test[test.size() - 2] = 'l';
@@ -259,19 +300,25 @@ class VectorExpander {
       if (backwards) std::swap(operands[0], operands[1]);
       builder_.add(row, {}, {operands[0], operands[1]}).flag = result;
     }
-    if (name.starts_with("v_cmpx")) builder_.move(kExec, result);
+    if (setsExec) {
+      const Operand exec = builder_.mask(code::kExec);
+      builder_.add(exec.words == 1 ? "and_lanes_b32" : "and_lanes_b64", exec, {exec, result});
+    }
   }
 
   /// Each half is the 16-bit instruction of the same name.
   void packed() {
-    const Row& row = rowWithIntegerClamp(concat("v_", instruction_.mnemonic.substr(5)));
+    const bool accumulates = instruction_.mnemonic == "v_pk_fmac_f16";
+    if (accumulates) modifiers_.selectHighForHigh = 0b111;
+    const Row& row = rowWithIntegerClamp(accumulates ? "v_fma_f16" : concat("v_", instruction_.mnemonic.substr(5)));
     std::array<Operand, 2> halves{};
     for (unsigned half = 0; half < 2; ++half) {
       const u8 selectHigh = half ? modifiers_.selectHighForHigh : modifiers_.selectHigh;
       const u8 negate = half ? modifiers_.absolute : modifiers_.negate;
       std::array<Operand, 4> operands{};
       for (unsigned i = 0; i < 3 && row.sources[i] != Type::None; ++i) {
-        const Operand whole = plainSource(i, row.sources[i]);
+        const Operand whole =
+            accumulates && i == 2 ? builder_.registers(instruction_.result, 1) : plainSource(i, row.sources[i]);
         operands[i] = changeSign(bit(selectHigh, i) ? highHalf(whole) : whole, row.sources[i], false, bit(negate, i));
       }
       halves[half] = builder_.vectorTemporary();
@@ -306,6 +353,30 @@ class VectorExpander {
     const std::array<Operand, 4> operands = sources(row, "01");
     if (operands[0].isVector() != reads || operands[1].isVector()) throw Unsupported();
     builder_.add(row, own).src = operands;
+  }
+
+  /// A lane whose source lane is inactive keeps its value, unless the second select bit makes it read zero.
+  void permuteInRows() {
+    const Operand values = builder_.source(instruction_.sources[0], Type::B32);
+    const Operand low = builder_.source(instruction_.sources[1], Type::B32);
+    const Operand high = builder_.source(instruction_.sources[2], Type::B32);
+    if (low.isVector() || high.isVector()) throw Unsupported();
+    pull(instruction_.mnemonic, {values, low, high},
+         {.readsZero = bit(modifiers_.selectHigh, 1), .readsInactive = bit(modifiers_.selectHigh, 0)});
+    builder_.move(builder_.registers(instruction_.result, 1), permuted_);
+  }
+
+  void moveIndexed() {
+    const Operand own = builder_.registers(instruction_.result, 1);
+    const bool writesIndexed = instruction_.mnemonic.ends_with("d_b32");
+    Operand value = source(0, Type::B32);
+    if (instruction_.mnemonic.starts_with("v_movrels")) {
+      if (!value.isVector() || value.number >= kFirstVectorTemporary) throw Unsupported();
+      Step& read = builder_.add("read_indexed", writesIndexed ? builder_.vectorTemporary() : own, {value, kM0});
+      read.immediate = -1;
+      value = read.dst;
+    }
+    if (writesIndexed) builder_.add("write_indexed", own, {value, kM0}).immediate = -1;
   }
 
   void swap() {

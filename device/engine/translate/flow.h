@@ -10,12 +10,13 @@ namespace moorea::engine {
 struct LaneChange {
   explicit LaneChange(const Step& step) {
     if (!step.dst.overlaps(kExec) && !step.flag.overlaps(kExec)) return;
-    const bool whole = step.dst == kExec && !step.flag.overlaps(kExec);
-    const bool fromExec = whole && (step.src[0] == kExec || step.src[1] == kExec);
-    const bool ands =
-        step.is("s_and_b64") || step.is("s_and_saveexec_b64") || (step.is("s_andn2_b64") && step.src[0] == kExec);
-    switchesOn = !(fromExec && ands);
-    switchesOff = !(fromExec && (step.is("s_or_b64") || step.is("s_or_saveexec_b64")));
+    const bool isPlain = !step.flag.overlaps(kExec);
+    const bool fromFirst = isPlain && step.src[0] == step.dst;
+    const bool fromEither = fromFirst || (isPlain && step.src[1] == step.dst);
+    const std::string_view name = step.row->name;
+    switchesOn = !(fromEither && (name.starts_with("s_and_") || name.starts_with("and_lanes"))) &&
+                 !(fromFirst && name.starts_with("s_andn2_b"));
+    switchesOff = !(fromEither && name.starts_with("s_or_"));
   }
 
   bool switchesOff = false;

@@ -52,17 +52,21 @@ Offset narrow(const History& history, const Value& offset, u64 shift) {
 
 /// A global address that is a scalar plus a scaled index.
 std::optional<Step> fuseAddress(History& history, Step access) {
-  if (!access.row->has(kAccessesMemory) || !access.lanes || !access.isGlobal) return std::nullopt;
-  if (access.access.addressing != Addressing::Flat) return std::nullopt;
-  const History::Entry* sum = history.producer(history.read(access)[0]);
-  if (!sum || !sum->step.is("add_wide")) return std::nullopt;
-  auto [baseLow, baseHigh, low, high] = sum->sources;
-  if (baseLow.isVector()) std::swap(baseLow, low);
-  if (baseHigh.isVector() || baseHigh.constant() == 0) std::swap(baseHigh, high);
-  if (baseLow.isVector() || baseHigh.isVector() || !low.isVector()) return std::nullopt;
-
-  const Offset offset = narrow(history, pairOf(low, high), 0);
+  if (!access.isGlobal || access.access.addressing != Addressing::Flat) return std::nullopt;
+  auto [index, baseLow, data, baseHigh] = history.read(access);
+  const History::Entry* sum = history.producer(index);
+  if (sum && sum->step.is("add_wide") && pairOf(baseLow, baseHigh).constant() == 0) {
+    auto [aLow, aHigh, bLow, bHigh] = sum->sources;
+    if (aLow.isVector()) std::swap(aLow, bLow);
+    if (aHigh.isVector() || aHigh.constant() == 0) std::swap(aHigh, bHigh);
+    if (aLow.isVector() || aHigh.isVector()) return std::nullopt;
+    index = pairOf(bLow, bHigh);
+    baseLow = aLow;
+    baseHigh = aHigh;
+  }
+  const Offset offset = narrow(history, index, 0);
   if (!offset.index.words[0].operand.isVector()) return std::nullopt;
+  if (offset.shift == 0 && offset.index.isSameAs(history.read(access)[0])) return std::nullopt;
   access.src[0] = history.recall(offset.index);
   access.src[1] = history.recall(baseLow);
   access.src[3] = history.recall(baseHigh);

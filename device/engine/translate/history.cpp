@@ -72,7 +72,7 @@ void History::append(Step step) {
   if (known_) known_->advance(step);
   for (unsigned i = 0; i < sources.size(); ++i) {
     // Branches and changes of EXEC are recognised by their very operands.
-    if (step.branches() || step.src[i] == kExec || step.src[i] == kScc) continue;
+    if (step.branches() || step.src[i].overlaps(kExec) || step.src[i] == kScc) continue;
     const Operand original = currentOperand(sources[i]);
     if (original && !original.overlaps(kScc) && accepts(step, i, original)) step.src[i] = original;
     for (unsigned word = 0; step.src[i].isRegister() && word < step.src[i].words; ++word) {
@@ -93,7 +93,7 @@ void History::noteWrites(const Step& step) {
     std::fill_n(lastWriter_.begin() + slotOf(step.dst.isVector() ? Operand::vector(0) : Operand::scalar(0)),
                 step.dst.isVector() ? kFirstVectorTemporary : kSccRegister, position);
   }
-  if (LaneChange(step).switchesOn || step.is("s_setreg_b32")) horizon_ = position + 1;
+  if (LaneChange(step).switchesOn || step.is("set_mode")) horizon_ = position + 1;
 }
 
 const History::Entry* History::producer(const Value& value) const {

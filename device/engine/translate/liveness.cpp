@@ -56,7 +56,7 @@ struct Live {
   void addBranch(const Step& step, const Live& target) {
     scalars |= target.scalars;
     inInactive |= target.inInactive;
-    if (!step.is("branch_if_zero") || step.src[0] != kExec) inActive |= target.inActive;
+    if (!step.branchesIfZero() || step.src[0].number != code::kExec) inActive |= target.inActive;
   }
 
   void stepBack(const Step& step) {

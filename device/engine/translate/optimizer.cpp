@@ -13,7 +13,8 @@ namespace {
 /// Whether `step` leaves in SCC the answer to what `branch` asks.
 bool decides(const Step& step, const Step& branch) {
   if (!step.row->has(kWritesScc) || step.branches()) return false;
-  return branch.src[0] == kScc || (branch.src[0] == step.dst && step.row->name.ends_with("_b64"));
+  const bool setsSccIfNonzero = step.row->name.ends_with("_b32") || step.row->name.ends_with("_b64");
+  return branch.src[0] == kScc || (branch.src[0] == step.dst && setsSccIfNonzero);
 }
 
 /// Moves a comparison down to the end of the steps, if none of those after it is in its way.
@@ -35,7 +36,7 @@ void fuseBranches(Block& block) {
     const bool isConditional = step.row->name.starts_with("branch_if");
     if (isConditional && step.src[0] == kScc) sinkComparison(steps);
     if (isConditional && !steps.empty() && decides(steps.back(), step)) {
-      steps.back().branchOn = step.is("branch_if_zero") ? BranchOn::SccClear : BranchOn::SccSet;
+      steps.back().branchOn = step.branchesIfZero() ? BranchOn::SccClear : BranchOn::SccSet;
       steps.back().target = step.target;
     } else {
       steps.push_back(step);

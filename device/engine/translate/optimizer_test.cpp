@@ -124,7 +124,7 @@ class Assembled {
 
   /// A program for the checker is left as it is.
   Program translated(CodeOffset entry, bool optimized) const {
-    return translate(hostRows(), code_, {entry, {0x3f0}, 16, 0, optimized ? Observer::None : Observer::Check});
+    return translate(hostRows(64), code_, {entry, {0x3f0}, 16, 0, optimized ? Observer::None : Observer::Check});
   }
 
  private:
@@ -140,7 +140,7 @@ std::vector<u32> registersAfter(const Program& program, unsigned seed) {
   std::generate_n(wave->row(vectorOffset(0)), kRegisters * kLanes, std::ref(random));
   wave->vectorRegisters = program.vectorRegisters;
   wave->resumeAt = program.ops.data();
-  hostRows().resume(*wave);
+  hostRows(64).resume(*wave);
   std::vector<u32> registers(wave->row(vectorOffset(0)), wave->row(vectorOffset(kRegisters)));
   registers.insert(registers.end(), wave->scalars, wave->scalars + kSccRegister + 1);
   return registers;

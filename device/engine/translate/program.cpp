@@ -1,12 +1,12 @@
 #include "device/engine/translate/program.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "device/abi/text.h"
 #include "device/engine/translate/builder.h"
 #include "device/engine/translate/emitter.h"
 #include "device/engine/translate/optimizer.h"
+#include "device/engine/translate/probes.h"
 
 namespace moorea::engine {
 namespace {
@@ -24,42 +24,6 @@ Step branchTo(const RowTable& rows, CodeOffset target) {
   return step;
 }
 
-class ProbePlacer {
- public:
-  ProbePlacer(const RowTable& rows, Observer observer) : row_(*rows.find("probe")), observer_(observer) {}
-
-  /// The instruction's steps are those from `first` on.
-  void add(const Instruction& instruction, CodeOffset offset, std::vector<Step>& steps, size_t first) {
-    if (observer_ == Observer::None) return;
-    if (instruction.mnemonic == "s_setprio") missingFences_ = instruction.immediate;
-    for (Step& step : std::span(steps).subspan(first)) {
-      if (const std::optional<Probe::Event> event = eventOf(step)) step.probe = {*event, missingFences_, offset};
-      if (step.is("s_barrier")) missingFences_ = 0;
-    }
-    const auto before = [&](Probe::Event event) {
-      steps.insert(steps.begin() + first, makeStep(row_))->probe = {event, 0, offset};
-    };
-    if (observer_ == Observer::Profile) {
-      before(instruction.mnemonic.starts_with("s_") ? Probe::Event::ScalarInstruction
-                                                    : Probe::Event::VectorInstruction);
-    } else if (instruction.mnemonic == "s_ttracedata") {
-      before(Probe::Event::FailedGuard);
-    }
-  }
-
- private:
-  static std::optional<Probe::Event> eventOf(const Step& step) {
-    if (step.is("s_barrier")) return Probe::Event::Barrier;
-    if (!step.row->has(kAccessesMemory)) return std::nullopt;
-    if (!step.lanes) return Probe::Event::ScalarRead;
-    return !step.src[2] ? Probe::Event::Read : step.dst ? Probe::Event::Atomic : Probe::Event::Write;
-  }
-
-  const Row& row_;
-  Observer observer_;
-  u8 missingFences_ = 0;
-};
-
 Block prologue(const RowTable& rows, const Start& start) {
   Block block{.start = ~CodeOffset{0}};
   for (u32 dimension = 0; dimension < start.idDimensions; ++dimension) {
@@ -72,7 +36,7 @@ Block prologue(const RowTable& rows, const Start& start) {
 std::vector<Block> expandBlocks(const RowTable& rows, const Code& code, const Start& start, Program& program) {
   const std::map<CodeOffset, bool> starts = findBlocks(code, start.entry);
   Builder builder(rows, code, start.mode);
-  ProbePlacer probes(rows, start.observer);
+  ProbePlacer probes(rows, start.observer, code.generation);
   std::vector<Block> blocks{prologue(rows, start)};
   for (const auto [first, isJumpTarget] : starts) {
     std::vector<Step>& steps = blocks.emplace_back(Block{first, isJumpTarget}).steps;
@@ -100,7 +64,7 @@ std::vector<Block> expandBlocks(const RowTable& rows, const Code& code, const St
 std::optional<Precision> precisionOf(const Step& step) {
   const Row& row = *step.row;
   const auto uses = [&](Type type) { return row.result == type || row.sources[0] == type; };
-  if (uses(Type::F32) || step.branches() || row.has(kLeaves) || row.has(kPauses) || step.is("s_setreg_b32")) {
+  if (uses(Type::F32) || step.branches() || row.has(kLeaves) || row.has(kPauses) || step.is("set_mode")) {
     return Precision::Single;
   }
   if (uses(Type::F64) || uses(Type::F16)) return Precision::HalfAndDouble;
@@ -122,7 +86,7 @@ void insertModeSwitches(const RowTable& rows, Block& block) {
 
 bool setsFloatMode(const std::vector<Block>& blocks) {
   return std::ranges::any_of(blocks, [](const Block& block) {
-    return std::ranges::any_of(block.steps, [](const Step& step) { return step.is("s_setreg_b32"); });
+    return std::ranges::any_of(block.steps, [](const Step& step) { return step.is("set_mode"); });
   });
 }
 

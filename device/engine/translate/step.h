@@ -49,7 +49,7 @@ struct Operand {
 };
 
 constexpr Operand kExec = Operand::scalar(code::kExec, 2);
-constexpr Operand kVcc = Operand::scalar(code::kVcc, 2);
+
 constexpr Operand kM0 = Operand::scalar(code::kM0);
 constexpr Operand kScc = Operand::scalar(kSccRegister);
 constexpr Operand kEveryLane = Operand::constant(kAllLanes, 2);
@@ -68,11 +68,12 @@ struct Step {
   BranchOn branchOn = BranchOn::Never;
   CodeOffset target = 0;
   std::optional<Probe> probe;  ///< Comes just before the step.
-  bool isGlobal = false;       ///< Its flat address is in no aperture.
+  bool isGlobal = false;       ///< Its flat address is unlikely to be in an aperture.
   bool flagIsDead = false;
   bool masked = true;  ///< Inactive lanes must keep their values.
 
   bool is(std::string_view name) const { return row->name == name; }
+  bool branchesIfZero() const { return row->name.starts_with("branch_if_zero"); }
   bool branches() const { return row->has(kBranches) || branchOn != BranchOn::Never; }
 };
 
