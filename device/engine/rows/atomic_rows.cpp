@@ -13,7 +13,7 @@ namespace {
 template <class T, class Function>
 struct Atomic {
   using Bits = std::conditional_t<sizeof(T) == 4, u32, u64>;
-  static constexpr unsigned kWords = sizeof(T) / sizeof(u32);
+  static constexpr unsigned kWords = sizeof(T) / 4;
 
   static T operand(const u32* data, unsigned lane) {
     Bits bits = data[lane];

@@ -100,7 +100,7 @@ void Launch::setUserRegisters() {
   const auto give = [&](KernelDescriptor::UserRegisters which, auto value) {
     if (!bit(kernel.descriptor.properties, which)) return;
     storeAs(next, value);
-    next += sizeof value / sizeof(u32);
+    next += sizeof value / 4;
   };
   // Each wave has private memory of its own, so its offset into that is always zero.
   give(KernelDescriptor::kPrivateDescriptor, std::array<u32, 4>{0, kPrivateDescriptorTag, ~0U, 0});

@@ -28,6 +28,14 @@ void reserve(device::HostMemory& memory, size_t bytes) {
 
 }  // namespace
 
+// These are written for every wave. Small blocks from the heap would share cache lines with another worker's.
+Worker::Worker() {
+  freeGroups_.reserve(kMostResidentGroups);
+  resident_.reserve(kMostResidentGroups);
+  freeSlots_.reserve(kMostResidentGroups);
+  sites_.reserve(kMostResidentGroups);
+}
+
 void Worker::run(Launch& launch) {
   launch_ = &launch;
   claimed_ = {};

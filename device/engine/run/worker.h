@@ -7,7 +7,7 @@
 namespace moorea::engine {
 
 /// The memory of one wave. A finished wave hands it to the next, so a kernel without barriers needs only one.
-struct WaveSlot {
+struct alignas(64) WaveSlot {
   device::HostMemory state;
   device::HostMemory scratch;
   u64 kernelSerial = 0;  ///< Whose constants it holds.
@@ -15,7 +15,7 @@ struct WaveSlot {
   Wave& wave() const { return *reinterpret_cast<Wave*>(state.data()); }
 };
 
-struct Group : GroupPlace {
+struct alignas(64) Group : GroupPlace {
   u32 items = 0;
   u32 waveCount = 0;
   u32 wavesStarted = 0;
@@ -31,6 +31,8 @@ struct Group : GroupPlace {
 /// Runs work-groups on one thread, and keeps its memory from launch to launch.
 class Worker {
  public:
+  Worker();
+
   /// Takes groups until the launch has none left. Throws an Error if one of them faults.
   void run(Launch& launch);
 
