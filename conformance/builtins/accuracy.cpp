@@ -57,7 +57,7 @@ struct Samples {
     const int integers[] = {0, 1, -1, 2, -2, 3, -3, 150, -1075, 0x1000001, Limits<int>::max(), Limits<int>::min(), 7};
     for (const Real first : special)
       for (const Real second : special) add(first, second, integers[n.size() % std::size(integers)]);
-    std::mt19937_64 random(1);
+    std::mt19937_64 random(Catch::rngSeed() + 1);
     for (size_t i = 0; i < randomCount; ++i) {
       const Real first = randomValue<Real>(random);
       // A power magnifies errors most where its result nears the ends of the range.

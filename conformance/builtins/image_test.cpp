@@ -48,7 +48,7 @@ void expectRoundTrip(Session& cl, const Program& program, const Channel& channel
   constexpr size_t kWidth = 37, kHeight = 3, kTexels = kWidth * kHeight;
   INFO("order " << order << ", type " << channel.type);
   const size_t count = order == CL_R ? 1 : order == CL_RG ? 2 : 4;
-  std::mt19937 random(1);
+  std::mt19937 random(Catch::rngSeed() + 1);
   // These bytes make no NaN, nor the one normalized value that has a twin.
   auto pixels = tabulate<uint8_t>(kTexels * count * channel.bytes,
                                   [&](size_t) { return 1 + random() % 0x7b + random() % 2 * 0x80; });
@@ -160,7 +160,7 @@ TEST_CASE("every image type follows every addressing and filter mode", "[kernel]
       {"image3d_t", "xyzw", {CL_MEM_OBJECT_IMAGE3D, 5, 3, 2}, 3, {5, 3, 2}},
   };
   constexpr size_t kPoints = 512;
-  std::mt19937 random(1);
+  std::mt19937 random(Catch::rngSeed() + 1);
   auto pixels = tabulate<float>(30, [&](size_t) { return random() % 100; });
   Session cl;
   for (const Shape& shape : shapes) {

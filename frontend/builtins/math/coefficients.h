@@ -1,4 +1,4 @@
-// Written by fit.py. Polynomials start with their constant term, and split constants with their largest piece.
+// Written by fit.py. Polynomials start with the constant term, split constants with the largest piece.
 #pragma once
 
 #define GAMMA_SHIFT 4

@@ -101,7 +101,9 @@ FITS = [
     Fit("kErf", "erf(a) / a, in a^2", over_root(mp.erf), (0, 1), (0, 12)),
     Fit("kErfc", "erfc(a) exp(a^2)", lambda a: mp.erfc(a) * mp.exp(a * a), (0, 2.42), (5, 0), None, (6, 0), mp.expm1),
     Fit("kErfc", "erfc(a) exp(a^2)", lambda a: mp.erfc(a) * mp.exp(a * a), (0, 3.35), (0, 10), None, (0, 11), mp.expm1),
-    Fit("kGamma", "a! exp(a) / (a + GAMMA_SHIFT)^(a + 1/2)", gamma_ratio, (0, 1.5707963), (6, 10), None, (6, 10), mp.tan),
+    Fit(
+        "kGamma", "a! exp(a) / (a + GAMMA_SHIFT)^(a + 1/2)", gamma_ratio, (0, 1.5707963), (6, 10), None, (6, 10), mp.tan
+    ),
     Fit(
         "kLgamma",
         "lgamma(a) / ((a - 1) (a - 2))",
@@ -139,7 +141,9 @@ def least_squares(columns: list[list[Decimal]], right: list[Decimal], weights: l
     rows = [[dot(w, column) for column in [*columns, right]] for w in weighted]
     for i in range(len(rows)):
         pivot = [value / rows[i][i] for value in rows[i]]
-        rows = [pivot if j == i else [v - row[i] * p for v, p in zip(row, pivot)] for j, row in enumerate(rows)]
+        rows = [
+            pivot if j == i else [v - row[i] * p for v, p in zip(row, pivot, strict=True)] for j, row in enumerate(rows)
+        ]
     return [row[-1] for row in rows]
 
 
@@ -151,27 +155,29 @@ def solve(fit: Fit, terms: int, denominator: int, bits: int) -> tuple[list[float
     fs = [Decimal(str(fit.target(x))) for x in grid]
     ws = [Decimal(str(fit.weight(x))) for x in grid] if fit.weight else [1 / f for f in fs]
     columns = [[x**k for x in xs] for k in range(terms)]
-    columns += [[-f * x**k for x, f in zip(xs, fs)] for k in range(1, denominator)]
+    columns += [[-f * x**k for x, f in zip(xs, fs, strict=True)] for k in range(1, denominator)]
 
     def judge(c: list[Decimal]) -> tuple[list[Decimal], list[Decimal]]:
-        scales = [w / (1 + sum(q * x ** (k + 1) for k, q in enumerate(c[terms:]))) for x, w in zip(xs, ws)]
-        return scales, [abs(s * (dot(c, list(row)) - f)) for s, f, row in zip(scales, fs, zip(*columns))]
+        scales = [w / (1 + sum(q * x ** (k + 1) for k, q in enumerate(c[terms:]))) for x, w in zip(xs, ws, strict=True)]
+        return scales, [
+            abs(s * (dot(c, list(row)) - f)) for s, f, row in zip(scales, fs, zip(*columns, strict=True), strict=True)
+        ]
 
     emphasis = [Decimal(1)] * NODES
-    scales = [w / (1 + x) ** max(denominator - 1, 0) for x, w in zip(xs, ws)]
+    scales = [w / (1 + x) ** max(denominator - 1, 0) for x, w in zip(xs, ws, strict=True)]
     for step in range(ROUNDS):
-        weights = [e * s * s for e, s in zip(emphasis, scales)]
+        weights = [e * s * s for e, s in zip(emphasis, scales, strict=True)]
         scales, errors = judge(least_squares(columns, fs, weights))
         if step > 4:
             worst = max(errors)
-            emphasis = [e * error / worst for e, error in zip(emphasis, errors)]
+            emphasis = [e * error / worst for e, error in zip(emphasis, errors, strict=True)]
 
     # Rounding one coefficient at a time lets the later ones make up for it.
     result: list[float] = []
     rest = fs
     for i, column in enumerate(columns):
         result.append(rounded(least_squares(columns[i:], rest, weights)[0], bits))
-        rest = [r - Decimal(result[-1]) * value for r, value in zip(rest, column)]
+        rest = [r - Decimal(result[-1]) * value for r, value in zip(rest, column, strict=True)]
     error = float(max(judge([Decimal(c) for c in result])[1]))
     return result[:terms], [1.0, *result[terms:]], error
 
@@ -202,7 +208,7 @@ def main() -> None:
     with mp.workprec(1400):
         words = [int(mp.ldexp(1 / (2 * mp.pi), 64 * i)) % 2**64 for i in range(20)]
     lines = [
-        "// Written by fit.py. Polynomials start with their constant term, and split constants with their largest piece.",
+        "// Written by fit.py. Polynomials start with the constant term, split constants with the largest piece.",
         "#pragma once\n",
         f"#define GAMMA_SHIFT {GAMMA_SHIFT}\n",
         "// 1 / (2 pi) in binary. The point follows the first word.",
