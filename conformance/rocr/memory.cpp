@@ -71,8 +71,7 @@ std::shared_ptr<const engine::Kernel> kernelAt(Address address) {
   std::shared_ptr<const engine::Kernel>& kernel = block->kernels[address];
   if (!kernel) {
     block->code = {.image = block->bytes, .textEnd = static_cast<engine::CodeOffset>(block->bytes.size())};
-    kernel = std::make_shared<engine::Kernel>(engine::hostRows(), block->code, address - block->address(), kNoProgram,
-                                              kNoKernel);
+    kernel = std::make_shared<engine::Kernel>(block->code, address - block->address(), kNoProgram, kNoKernel);
   }
   return kernel;
 }
