@@ -79,7 +79,8 @@ def selections(suite: str, program: Path) -> list[str]:
     """The arguments that pick each test. Those that would take many minutes are cut into parts."""
     if suite == "conversions":
         return CONVERSIONS
-    listing = subprocess.run([program, *SUITES[suite].options.split(), "--list"], check=True, capture_output=True, text=True).stdout
+    command = [str(program), *SUITES[suite].options.split(), "--list"]
+    listing = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     names = [name for name in listing.split() if not re.search(SUITES[suite].leave_out, name)]
     if suite != "images_kernel":
         return names
