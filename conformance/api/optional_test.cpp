@@ -1,7 +1,8 @@
-// Shared virtual memory, command buffers, sub-devices and non-uniform work-groups.
+// The optional parts of the API.
 #include <CL/cl_ext.h>
 
 #include "conformance/api/waiting.h"
+#include "conformance/support/process.h"
 
 namespace moorea::test {
 namespace {
@@ -99,6 +100,60 @@ TEST_CASE("OpenCL C 3.0 kernels take a partial last group") {
   const Kernel uniform = cl.kernel(source, "-cl-std=CL3.0 -cl-uniform-work-group-size");
   setArguments(uniform, {out});
   expectStatus(cl.tryLaunch(uniform, {100}, {48}), CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST_CASE("A SPIR-V program takes its specialization constants at each build") {
+  Session cl;
+  const Scratch folder;
+  outputOf({"spirv-as", "--target-env", "spv1.0", "-o", folder.path("k.spv"), folder.write("k.spvasm", R"(
+      OpCapability Addresses
+      OpCapability Kernel
+      OpMemoryModel Physical64 OpenCL
+      OpEntryPoint Kernel %k "k"
+      OpDecorate %value SpecId 5
+      %void = OpTypeVoid
+      %uint = OpTypeInt 32 0
+      %pointer = OpTypePointer CrossWorkgroup %uint
+      %signature = OpTypeFunction %void %pointer
+      %value = OpSpecConstant %uint 11
+      %k = OpFunction %void None %signature
+      %out = OpFunctionParameter %pointer
+      %entry = OpLabel
+      OpStore %out %value
+      OpReturn
+      OpFunctionEnd)")});
+  const std::string module = readFile(folder.path("k.spv"));
+  expectStatus(statusOf(clCreateProgramWithIL, cl.context, module.data(), module.size() - 4), CL_INVALID_VALUE);
+  const Program program(create(clCreateProgramWithIL, cl.context, module.data(), module.size()));
+  CHECK(infoList<char>(clGetProgramInfo, program, CL_PROGRAM_IL).size() == module.size());
+
+  const Memory out = cl.zeros<cl_uint>(1);
+  const auto result = [&] {
+    ok(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+    cl.run(cl.kernel(program), {1}, {}, out);
+    return cl.download<cl_uint>(out)[0];
+  };
+  CHECK(result() == 11);
+  const cl_uint value = 42;
+  expectStatus(clSetProgramSpecializationConstant(program, 6, sizeof value, &value), CL_INVALID_SPEC_ID);
+  expectStatus(clSetProgramSpecializationConstant(program, 5, 1, &value), CL_INVALID_VALUE);
+  ok(clSetProgramSpecializationConstant(program, 5, sizeof value, &value));
+  CHECK(result() == 42);
+}
+
+TEST_CASE("The sub-group queries agree with what kernels see") {
+  Session cl;
+  const Kernel kernel = cl.kernel(
+      "kernel void k(global ulong* out) { out[0] = get_max_sub_group_size(); out[1] = get_num_sub_groups(); }",
+      "-cl-std=CL3.0");
+  const Range group{20, 5};
+  const Memory out = cl.zeros<size_t>(2);
+  cl.run(kernel, group, group, out);
+  const auto query = [&](cl_kernel_sub_group_info name) {
+    return info<size_t>(clGetKernelSubGroupInfo, kernel, cl.device, name, 2 * sizeof(size_t), group.data());
+  };
+  expectSame(cl.download<size_t>(out),
+             {query(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE), query(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)});
 }
 
 }  // namespace
