@@ -1,4 +1,5 @@
-moorea_add_conformance_test(compiler SOURCES compiler_process_test.cpp language_test.cpp linking_test.cpp printf_test.cpp)
+moorea_add_conformance_test(compiler SOURCES compiler_process_test.cpp language_test.cpp linking_test.cpp printf_test.cpp
+                                             spirv_test.cpp)
 add_dependencies(compiler_test moorea_cli)
 
 find_package(nlohmann_json 3.11 REQUIRED)

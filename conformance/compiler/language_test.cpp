@@ -36,6 +36,31 @@ TEST_CASE("Kernels see the features that the device lists, and no others") {
                cl.deviceInfo<cl_bool>(CL_DEVICE_IMAGE_SUPPORT));
 }
 
+TEST_CASE("Program-scope variables last from launch to launch") {
+  Session cl;
+  const Program program = cl.build(R"(
+    int counts[2] = {10, 20};
+    global int* global second = &counts[1];
+    int next(int* count) { return ++*count; }
+    kernel void k(global int* out) { static int calls; int own = 0; *out = next(second) + 100 * next(&calls) + next(&own); })",
+                                   "-cl-std=CL2.0");
+  for (const int expected : {122, 223, 324}) CHECK(resultOf(cl, program) == expected);
+}
+
+TEST_CASE("C++ for OpenCL builds, and constructs its program-scope objects") {
+  Session cl;
+  const std::string source = R"(
+    template <class T> struct Sum {
+      Sum(T a, T b) : value(a + b) {}
+      ~Sum() { value = 0; }
+      T operator()(T more) const { return value + more; }
+      T value;
+    };
+    Sum<int> fixed(1, 2);
+    kernel void k(global int* out) { auto twice = [](int x) { return 2 * x; }; *out = twice(fixed(Sum<float>(*out, 4)(max(0.f, 1.f)))); })";
+  for (const char* options : {"-cl-std=CLC++", "-cl-std=CLC++2021"}) expectResult(cl, source, options, 16);
+}
+
 TEST_CASE("The log gives the line, the text and a caret") {
   expectFailure(Session(), "\nkernel void k() { oops = 1; }", "",
                 "<source>:2:19: error: use of undeclared identifier 'oops'\n"

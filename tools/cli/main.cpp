@@ -7,7 +7,7 @@
 namespace moorea::cli {
 namespace {
 
-constexpr const char* kTargetHelp = "cpu, or an AMD processor such as gfx1100 or tahiti";
+constexpr const char* kTargetHelp = "cpu, or a GPU such as gfx1100, tahiti or sm_90";
 
 void addInput(CLI::App& command, Input& input, const std::string& what) {
   command.add_option("FILE", input.path, what + ", or - for standard input")->required()->type_name("");
