@@ -171,6 +171,9 @@ TEST_CASE("exact functions are exact", "[kernel]") {
       {"remainder(x, y)", 0, OF(remainderl(x, y))},
       {"remquo(x, y, &integer), integer", 0, OF(lowQuotient(x, y))},
   });
+  expectAccurate<float>({{{"fmod(x * 0x1p-120f, 0x1.90eb8cp-120f)", 0, OF(fmodl(x, 0x1.90eb8cp0) * 0x1p-120),
+                           WHERE(x > 1 && x < 0x1p100), 0x1p-126}}},
+                        "-cl-denorms-are-zero");
   expectAccurate<float>({{{"nextafter(x, y)", 0, OF(nextafterf(x, y))}}});
   expectAccurate<double>({{{"nextafter(x, y)", 0, OF(nextafter(x, y))}}});
 }

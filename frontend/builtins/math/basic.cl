@@ -44,8 +44,8 @@ BUILTIN real smoothstep(real low, real high, real x) {
 BUILTIN real nextafter(real x, real toward) {
   if (x != x || toward != toward) return x + toward;
   if (x == toward) return toward;
-  if (x == 0) return fromBits((bitsOf(toward) & SIGN_BIT) | 1);
-  return fromBits(bitsOf(x) + ((x < toward) == (x > 0) ? 1 : -1));
+  if (bitsOf(x) << 1 == 0) return fromBits((bitsOf(toward) & SIGN_BIT) | 1);
+  return fromBits(bitsOf(x) + ((x < toward) != isNegative(x) ? 1 : -1));
 }
 
 BUILTIN real ldexp(real x, int n) {
@@ -74,17 +74,17 @@ HELPER int exponentOf(real x) {
 BUILTIN int ilogb(real x) { return hasExponent(x) ? exponentOf(x) : x == 0 ? FP_ILOGB0 : INT_MAX; }
 BUILTIN real logb(real x) { return hasExponent(x) ? (real)exponentOf(x) : x == 0 ? -INF : x * x; }
 
-#define WITH_OUTPUT(space, ...)                                                                     \
-  BUILTIN real frexp(real x, space int* exponent) {                                                 \
-    *exponent = hasExponent(x) ? exponentOf(x) + 1 : 0;                                             \
-    return hasExponent(x) ? fromBits((bitsOf(normalized(x)) & ~bitsOf(INF)) | bitsOf(0.5f)) : x;    \
-  }                                                                                                 \
-  BUILTIN real modf(real x, space real* whole) {                                                    \
-    *whole = TRUNC(x);                                                                              \
-    return COPYSIGN(FABS(x) == INF ? 0 : x - TRUNC(x), x);                                          \
-  }                                                                                                 \
-  BUILTIN real fract(real x, space real* whole) {                                                   \
-    *whole = FLOOR(x);                                                                              \
-    return x == 0 || FABS(x) == INF ? COPYSIGN((real)0, x) : atMost(x - FLOOR(x), 1 - EPSILON / 2); \
+#define WITH_OUTPUT(space, ...)                                                                      \
+  BUILTIN real frexp(real x, space int* exponent) {                                                  \
+    *exponent = hasExponent(x) ? exponentOf(x) + 1 : 0;                                              \
+    return hasExponent(x) ? fromBits((bitsOf(normalized(x)) & ~bitsOf(INF)) | bitsOf(0.5f)) : x + x; \
+  }                                                                                                  \
+  BUILTIN real modf(real x, space real* whole) {                                                     \
+    *whole = TRUNC(x);                                                                               \
+    return COPYSIGN(FABS(x) == INF ? 0 : x - TRUNC(x), x);                                           \
+  }                                                                                                  \
+  BUILTIN real fract(real x, space real* whole) {                                                    \
+    *whole = FLOOR(x);                                                                               \
+    return x == 0 || FABS(x) == INF ? COPYSIGN((real)0, x) : atMost(x - FLOOR(x), 1 - EPSILON / 2);  \
   }
 EACH_WRITABLE_SPACE(WITH_OUTPUT)

@@ -30,8 +30,8 @@ HELPER real firstQuadrant(real rise, real run, real halfTurn) {
   const bool steep = rise > run;
   const real less = steep ? run : rise, more = steep ? rise : run;
   const bool diagonal = 2 * less > more;
-  const real shrink = more > 1 ? 0.5f : 1;  // Keeps the sum finite.
-  const real difference = (less - more) * shrink, sum = multiplyAdd(less, shrink, more * shrink);
+  const real scale = more > 1 ? 0.5f : 1 / EPSILON;  // Keeps the sum finite, and the difference a normal number.
+  const real difference = multiplyAdd(less, scale, -more * scale), sum = multiplyAdd(less, scale, more * scale);
   const real ratio = (diagonal ? difference : less) / (diagonal ? sum : more);
   const real angle = inUnit(ODD_SERIES(ratio, kAtan), halfTurn) + (diagonal ? halfTurn / 4 : -(real)0);
   return steep ? halfTurn / 2 - angle : angle;

@@ -17,7 +17,8 @@ SLOW_PATH real distantModulo(real a, real b) {
     r = (r << shift) - quotient * divisor.significand;
     r += r < 0 ? divisor.significand : r >= (SIGNED)divisor.significand ? -divisor.significand : 0;
   }
-  return ldexp((real)r, divisor.exponent);
+  // LLVM turns a constant exponent into a factor, which must not be denormal in case those are flushed.
+  return ldexp((real)r * EPSILON, divisor.exponent + FRACTION_BITS);
 }
 
 typedef struct {
@@ -25,23 +26,28 @@ typedef struct {
   real quotient;  // Right in its low seven bits.
 } Division;
 
-// For a and b without signs. Rounding the division may leave the quotient one off, but the remainder is exact.
+// For a and b without signs: a number with the remainder of a, whose quotient is small enough for divide().
+HELPER real nearby(real a, real b) { return RARELY(!(a < b * 0x1p22f)) ? distantModulo(a, 128 * b) : a; }
+
+// Rounding the division may leave the quotient one off, but the remainder is exact.
 HELPER Division divide(real a, real b, bool toNearest) {
-  if (RARELY(!(a < b * 0x1p22f))) a = distantModulo(a, 128 * b);
   const real quotient = toNearest ? RINT(a / b) : TRUNC(a / b), fused = FMA(-quotient, b, a);
   return (Division){b == INF ? a : fused, quotient};
 }
 
 HELPER Division divideToNearest(real a, real b) {
-  const Division d = divide(a, b, true);
+  const Division d = divide(nearby(a, b), b, true);
   const bool missed = 2 * FABS(d.remainder) > b;
   return (Division){missed ? d.remainder - COPYSIGN(b, d.remainder) : d.remainder,
                     missed ? d.quotient + COPYSIGN((real)1, d.remainder) : d.quotient};
 }
 
 BUILTIN real fmod(real x, real y) {
-  const real remainder = divide(FABS(x), FABS(y), false).remainder;
-  return COPYSIGN(remainder < 0 ? remainder + FABS(y) : remainder, x);
+  const real b = FABS(y), a = nearby(FABS(x), b);
+  const Division d = divide(a, b, false);
+  // Adding b would not do: a slightly negative remainder may have been flushed to -0.
+  const real stepBack = FMA(1 - d.quotient, b, a);
+  return COPYSIGN(isNegative(d.remainder) ? stepBack : d.remainder, x);
 }
 
 BUILTIN real remainder(real x, real y) { return timesSignOf(divideToNearest(FABS(x), FABS(y)).remainder, x); }
