@@ -17,8 +17,8 @@ std::string runAssembler(const std::string& options, const std::string& input) {
   require(writeAll(file, std::as_bytes(std::span(input))), CL_OUT_OF_RESOURCES, "cannot keep the assembler's input");
   const std::string command =
       concat("'" LLVM_MC "' -triple=amdgcn-amd-amdhsa ", options, " /dev/fd/", file.number(), " 2>/dev/null");
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"),
-                                                   pclose);  // NOLINT(bugprone-command-processor)
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   require(pipe != nullptr, CL_OUT_OF_RESOURCES, "cannot run ", command);
   std::string output;
   for (int byte = 0; (byte = std::fgetc(pipe.get())) != EOF;) output += static_cast<char>(byte);

@@ -96,11 +96,11 @@ void Launch::writeArguments(ByteView kernarg, device::HostMemory& storage) {
 }
 
 void Launch::setUserRegisters() {
-  u32* next = userRegisters.data();
+  auto* next = reinterpret_cast<std::byte*>(userRegisters.data());
   const auto give = [&](KernelDescriptor::UserRegisters which, auto value) {
     if (!bit(kernel.descriptor.properties, which)) return;
     storeAs(next, value);
-    next += sizeof value / 4;
+    next += sizeof value;
   };
   // Each wave has private memory of its own, so its offset into that is always zero.
   give(KernelDescriptor::kPrivateDescriptor, std::array<u32, 4>{0, kPrivateDescriptorTag, ~0U, 0});

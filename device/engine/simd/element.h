@@ -28,7 +28,7 @@ struct Element {
 
   MOOREA_INLINE static Value loadSame(const std::byte* from) {
     Value value;
-    for (unsigned i = 0; i < Count; ++i) value.word[i] = static_cast<u32>(loadAs<Part>(from + i * sizeof(Part)));
+    for (unsigned i = 0; i < Count; ++i) value.word[i] = loadPart(from + i * sizeof(Part));
     return value;
   }
 
@@ -39,8 +39,8 @@ struct Element {
       for (unsigned lane = 0; lane < kChunkLanes; lane += 2) {
         // Loads are what limits this, and reading two offsets at once beats the processor's own gather.
         const u64 pair = *reinterpret_cast<const volatile u64*>(offsets + lane);
-        value[lane] = loadAs<Part>(base + static_cast<u32>(pair));
-        value[lane + 1] = loadAs<Part>(base + (pair >> 32));
+        value[lane] = loadPart(base + static_cast<u32>(pair));
+        value[lane + 1] = loadPart(base + (pair >> 32));
       }
       return {value};
     } else {
@@ -67,6 +67,8 @@ struct Element {
   static constexpr unsigned kBlockWords = kChunkLanes * kPaddedCount;
   static constexpr auto kSame = [](size_t i) { return i; };
   using Block = Vector<u32, kBlockWords>;
+
+  MOOREA_INLINE static u32 loadPart(const std::byte* from) { return static_cast<u32>(loadAs<Part>(from)); }
 
   template <unsigned Stride = Count>
   MOOREA_INLINE static Value separate(Block block) {

@@ -18,6 +18,8 @@ constexpr std::string_view kEnding = "s_mov_b32 m0, 0\n s_movrels_b32 s40, s0\n 
 /// Random arithmetic on few registers, inside branches and loops that switch lanes off and on.
 class Generator {
  public:
+  explicit Generator(unsigned seed) : random_(seed) {}
+
   std::string program() { return statements(0, 40) + std::string(kEnding); }
 
  private:
@@ -67,8 +69,8 @@ class Generator {
         "v_writelane_b32 %v, %s, %k",
         "v_add_u32_dpp %v, %v, %v row_shr:1 bank_mask:0x7",
         "v_add_u16_sdwa %v, %v, %v dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_2",
-        "v_frexp_mant_f32 v8, %l\n v_frexp_exp_i32_f32 v9, %l\n v_mov_b32 %v, %x\n v_rcp_f32 v8, v8\n"
-        " v_sub_u32 v9, 0, v9\n v_ldexp_f32 %v, v8, v9",
+        ("v_frexp_mant_f32 v8, %l\n v_frexp_exp_i32_f32 v9, %l\n v_mov_b32 %v, %x\n v_rcp_f32 v8, v8\n"
+         " v_sub_u32 v9, 0, v9\n v_ldexp_f32 %v, v8, v9"),
         "s_and_b32 s30, %s, 3\n s_set_gpr_idx_on s30, gpr_idx(SRC0)\n v_mov_b32 %v, v2\n s_set_gpr_idx_off",
         "s_and_b32 s30, %s, 3\n s_set_gpr_idx_on s30, gpr_idx(DST)\n v_mov_b32 v2, %x\n s_set_gpr_idx_off",
         "s_or_saveexec_b64 s[30:31], -1\n v_mov_b32 %v, %x\n s_mov_b64 exec, s[30:31]",
@@ -110,7 +112,7 @@ class Generator {
     return text;
   }
 
-  std::mt19937 random_;  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random_;
   unsigned labels_ = 0;
 };
 
@@ -147,7 +149,7 @@ std::vector<u32> registersAfter(const Program& program, unsigned seed) {
 }
 
 TEST_CASE("Optimised programs leave the same registers") {
-  Generator generator;
+  Generator generator(1);
   std::vector<std::string> programs(600);
   std::string text;
   for (std::string& program : programs) text += concat(".balign ", kProgramBytes, '\n', program = generator.program());
