@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <shared_mutex>
 
@@ -92,7 +93,11 @@ class CudaModule final : public Module {
 
   // The compiler offers none for a program that has variables.
   std::unique_ptr<Module> loadSpecialized(const Binary& finished) override {
-    return std::make_unique<CudaModule>(card_, codeOf(finished), finished.info, localLimit_);
+    auto module = std::make_unique<CudaModule>(card_, codeOf(finished), finished.info, localLimit_);
+    for (CudaEntry& entry : module->entries_)
+      if (const auto general = std::ranges::find(entries_, entry.name, &CudaEntry::name); general != entries_.end())
+        entry.general = &*general;
+    return module;
   }
 
  private:
@@ -100,6 +105,7 @@ class CudaModule final : public Module {
     static std::atomic<uint64_t> serials{0};
     if (!kernel.hiddenOffset) fail(CL_INVALID_BINARY, "kernel '", kernel.name, "' has impossible figures");
     entry.hiddenOffset = *kernel.hiddenOffset;
+    entry.name = kernel.name;
     entry.serial = ++serials;
     check(driver().cuModuleGetFunction(&entry.function, module_.get(), kernel.symbol.c_str()),
           "load a kernel on the card", CL_INVALID_BINARY);

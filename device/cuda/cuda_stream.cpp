@@ -22,6 +22,8 @@ struct Batch {
   Card::Owned<EventHandle> start;
   Card::Owned<EventHandle> end;
   std::vector<const CudaEntry*> entries;
+  /// Of the last launch, if that was a turn in its entry's race: the variant that ran, and on how many work-items.
+  std::optional<std::pair<size_t, uint64_t>> turn;
 
   /// Expects the card's context to be current.
   Outcome conclude(Result result) const {
@@ -30,6 +32,10 @@ struct Batch {
       entry->runTime.fetch_add((now - submitted) / entries.size(), std::memory_order_relaxed);
     if (result != Result::Success)
       return {CL_OUT_OF_RESOURCES, concat("the card has stopped: ", describe(result)), submitted, now};
+    if (turn && entries.size() == 1) {
+      entries[0]->race.record(turn->first, turn->second, now - submitted);
+      entries[0]->race.endLaunch();
+    }
     float milliseconds = 0;
     if (timed) driver().cuEventElapsedTime(&milliseconds, start.get(), end.get());
     return {.start = submitted, .end = std::min(now, submitted + static_cast<uint64_t>(milliseconds * 1e6))};
@@ -47,7 +53,7 @@ class CudaStream final : public Stream {
 
   void launch(const Entry& entry, const Grid& grid, ByteView kernarg) override {
     const auto& own = static_cast<const CudaEntry&>(entry);
-    splitIntoGrids(own, grid, kernarg, held_);
+    splitIntoGrids(*chooseCode(own, grid), grid, kernarg, held_);
     batch_.entries.push_back(&own);
     if (!graphs_) flush();
   }
@@ -83,11 +89,22 @@ class CudaStream final : public Stream {
       batch_.submitted = 0;
       batch_.timed = false;
       batch_.entries.clear();
+      batch_.turn.reset();
       listener(*outcome);
     }
   }
 
  private:
+  // Only a launch that has its batch to itself can be timed.
+  const CudaEntry* chooseCode(const CudaEntry& entry, const Grid& grid) {
+    if (!entry.general) return &entry;
+    const bool isOver = entry.race.isOver();
+    if (!isOver && (graphs_ || batch_.submitted)) return &entry;
+    const size_t variant = entry.race.variantFor(0);
+    if (!isOver) batch_.turn.emplace(variant, grid.items[0] * grid.items[1] * grid.items[2]);
+    return variant == 0 ? &entry : entry.general;
+  }
+
   void flush() {
     submit([] {});
   }
