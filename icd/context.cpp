@@ -1,6 +1,12 @@
 #include "runtime/context.h"
 
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+
+#include "device/offline/offline_device.h"
 #include "icd/platform.h"
+#include "runtime/offline_devices.h"
 
 namespace moorea::icd {
 namespace {
@@ -14,6 +20,8 @@ std::vector<cl_context_properties> readContextProperties(const cl_context_proper
         require(std::bit_cast<cl_platform_id>(value) == handleOf(&resolvePlatform(nullptr)), CL_INVALID_PLATFORM,
                 "the properties name no platform, or another");
         return;
+      case CL_CONTEXT_OFFLINE_DEVICES_AMD:
+        return require(value == 1, CL_INVALID_PROPERTY, "offline devices are asked for with 1");
       case CL_CONTEXT_INTEROP_USER_SYNC:
         return require(value == CL_TRUE || value == CL_FALSE, CL_INVALID_PROPERTY, "user sync must be a cl_bool");
       default: fail(CL_INVALID_PROPERTY, "context property ", Hex{static_cast<uint64_t>(name)}, " is unknown");
@@ -21,9 +29,27 @@ std::vector<cl_context_properties> readContextProperties(const cl_context_proper
   });
 }
 
-std::vector<Device*> availableAmong(std::vector<Device*> devices, bool mayLeaveOut) {
+bool admitsOffline(const std::vector<cl_context_properties>& properties) {
+  for (size_t name = 0; name < properties.size(); name += 2)
+    if (properties[name] == CL_CONTEXT_OFFLINE_DEVICES_AMD) return true;
+  return false;
+}
+
+// Offline devices are GPUs, and are there even if no other is.
+std::vector<Device*> candidatesOfType(cl_device_type type, bool withOffline) {
+  Platform& platform = resolvePlatform(nullptr);
+  if (!withOffline || !(type & CL_DEVICE_TYPE_GPU)) return devicesOfType(platform, type);
+  const bool hasOnline =
+      std::ranges::any_of(platform.devices(), [&](const Device* device) { return device->capabilities().type & type; });
+  std::vector<Device*> devices = hasOnline ? devicesOfType(platform, type) : std::vector<Device*>();
+  devices.insert(devices.end(), runtime::offlineDevices().begin(), runtime::offlineDevices().end());
+  return devices;
+}
+
+std::vector<Device*> availableAmong(std::vector<Device*> devices, bool mayLeaveOut, bool withOffline) {
   std::string defects;
   std::erase_if(devices, [&](Device* device) {
+    if (withOffline && device::isOffline(device->capabilities())) return false;
     defects += device->defect();
     return !device->defect().empty();
   });
@@ -50,8 +76,10 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint devi
   return guardResult(nullptr, codeOut, [&] {
     std::vector<cl_context_properties> kept = readContextProperties(properties);
     checkCallback(notify, userData);
-    return make<Context>(availableAmong(resolveDevices(nonEmptyListOf(devices, deviceCount, "the device list")), false),
-                         std::move(kept), Context::Listener{notify, userData});
+    const bool withOffline = admitsOffline(kept);
+    return make<Context>(
+        availableAmong(resolveDevices(nonEmptyListOf(devices, deviceCount, "the device list")), false, withOffline),
+        std::move(kept), Context::Listener{notify, userData});
   });
 }
 
@@ -60,7 +88,8 @@ cl_context clCreateContextFromType(const cl_context_properties* properties, cl_d
   return guardResult(nullptr, codeOut, [&] {
     std::vector<cl_context_properties> kept = readContextProperties(properties);
     checkCallback(notify, userData);
-    return make<Context>(availableAmong(devicesOfType(resolvePlatform(nullptr), type), true), std::move(kept),
+    const bool withOffline = admitsOffline(kept);
+    return make<Context>(availableAmong(candidatesOfType(type, withOffline), true, withOffline), std::move(kept),
                          Context::Listener{notify, userData});
   });
 }

@@ -13,6 +13,7 @@ namespace {
 constexpr Feature kPlatformExtensions[] = {
     {"cl_khr_icd", Feature::Kind::ApiExtension, CL_MAKE_VERSION(1, 0, 0)},
     {"cl_khr_extended_versioning", Feature::Kind::ApiExtension, CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_amd_offline_devices", Feature::Kind::ApiExtension, CL_MAKE_VERSION(1, 0, 0)},
 };
 
 Platform& thePlatform() {

@@ -12,6 +12,12 @@ void checkQueueFlags(cl_command_queue_properties flags, cl_command_queue_propert
   require(!onDevice, CL_INVALID_QUEUE_PROPERTIES, "the device has no device-side queues");
 }
 
+Device& resolveAvailable(cl_device_id handle) {
+  Device& device = resolve<Device>(handle);
+  require(device.defect().empty(), CL_INVALID_DEVICE, device.defect());
+  return device;
+}
+
 void query(const Queue& queue, cl_command_queue_info name, InfoWriter out) {
   switch (name) {
     case CL_QUEUE_CONTEXT: return out.writeHandle(&queue.context());
@@ -39,7 +45,7 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
                                       cl_int* codeOut) {
   return guardResult(context, codeOut, [&] {
     Context& owner = resolve<Context>(context);
-    Device& target = resolve<Device>(device);
+    Device& target = resolveAvailable(device);
     checkQueueFlags(flags, Queue::kSupportedProperties);
     return make<Queue>(owner, target, flags, std::vector<cl_queue_properties>());
   });
@@ -49,7 +55,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                                                     const cl_queue_properties* properties, cl_int* codeOut) {
   return guardResult(context, codeOut, [&] {
     Context& owner = resolve<Context>(context);
-    Device& target = resolve<Device>(device);
+    Device& target = resolveAvailable(device);
     cl_command_queue_properties flags = 0;
     bool sized = false;
     auto kept = readProperties(properties, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {

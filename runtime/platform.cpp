@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "device/host/futex.h"
+#include "device/offline/offline_device.h"
 #include "device/registry.h"
 #include "runtime/failure.h"
+#include "runtime/offline_devices.h"
 #include "runtime/self_test.h"
 
 namespace moorea::runtime {
@@ -32,7 +34,10 @@ bool Device::supports(std::string_view feature) const {
 }
 
 const std::string& Device::defect() {
-  if (capabilities_.amd && !capabilities_.hostMemory) std::call_once(tested_, [this] { defect_ = runSelfTest(*this); });
+  if (capabilities_.amd && !capabilities_.hostMemory)
+    std::call_once(tested_, [this] {
+      defect_ = device::isOffline(capabilities_) ? "an offline device only compiles" : runSelfTest(*this);
+    });
   return defect_;
 }
 
@@ -69,6 +74,15 @@ const std::vector<Device*>& Platform::devices() {
     for (auto& backend : discovery.devices) devices_.push_back(new Device(std::move(backend)));
   });
   return devices_;
+}
+
+const std::vector<Device*>& offlineDevices() {
+  static const auto* const devices = [] {
+    auto* made = new std::vector<Device*>;
+    for (auto& backend : device::createOfflineDevices()) made->push_back(new Device(std::move(backend)));
+    return made;
+  }();
+  return *devices;
 }
 
 }  // namespace moorea::runtime

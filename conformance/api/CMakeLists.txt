@@ -3,5 +3,6 @@ moorea_add_conformance_test(api SOURCES
   buffer_test.cpp
   event_test.cpp
   image_test.cpp
+  offline_test.cpp
   optional_test.cpp
   program_test.cpp)
