@@ -30,6 +30,9 @@ namespace {
 // Every item of a gang has its own copy, so larger arrays than this run one item at a time.
 constexpr uint64_t kMostWidenedPrivateBytes = uint64_t{1} << 20;
 constexpr size_t kMostVersionedInstructions = 4000;
+constexpr size_t kMostQuicklyVersionedInstructions = 300;
+// Of all variants together. Generating machine code for as many takes about a quarter of a second.
+constexpr size_t kMostInstructions = 5000;
 constexpr unsigned kLanesWithScatters = 16;
 constexpr unsigned kMostVersionedGuards = 6;
 // Transposing rows takes most of the registers.
@@ -113,11 +116,19 @@ class VariantMaker {
     return isFlat() ? std::array{alignUp(size[0] * size[1] * size[2], lanes_), 1U, 1U} : size;
   }
 
+  // Judged by the variants made so far, which show the kernel's size better than its traits do.
+  bool isAffordable(const Gang& gang) const {
+    if (gang.size() == 1 || result_.variants.empty() || result_.variants.back().gang.size() == 1) return true;
+    size_t total = 0;
+    for (const Variant& variant : result_.variants) total += variant.code.function->getInstructionCount();
+    const Variant& last = result_.variants.back();
+    return total + last.code.function->getInstructionCount() * gang.vectors() / last.gang.vectors() <=
+           kMostInstructions;
+  }
+
   void addCandidates(Function& item) {
     Function& scalar = scalarized(copyOf(item));
-    passes_.prepareForWidening(scalar);
-    if (selectAmongElements(ShapeAnalysis(scalar, oneVector(), parameterShapes(oneVector(), known_))))
-      passes_.tidy(scalar);
+
     Function& probe = copyOf(scalar);
     prepare(probe, {lanes_, lanes_, 2, 2}, false);
     Traits traits = traitsOf(probe, lanes_);
@@ -126,7 +137,7 @@ class VariantMaker {
 
     if (suitsOwnVectors(item)) addUnwidened(copyOf(item), true);
     for (const Candidate& candidate : candidatesFor(traits, sizeAsWalked(), lanes_)) {
-      if (item_.usesSubGroups && candidate.gang.runLength != lanes_) continue;
+      if ((item_.usesSubGroups && candidate.gang.runLength != lanes_) || !isAffordable(candidate.gang)) continue;
       candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate)
                                 : addUnwidened(copyOf(item), candidate.prefetches);
     }
@@ -152,6 +163,10 @@ class VariantMaker {
   Function& scalarized(Function& function) {
     passes_.scalarize(function);
     dropNeedlessVolatility(optimized(function));
+    if (effort_ == Effort::Least || privateArrayBytes(function) == 0) return function;
+    passes_.prepareForWidening(function);
+    if (selectAmongElements(ShapeAnalysis(function, oneVector(), parameterShapes(oneVector(), known_))))
+      passes_.tidy(function);
     return function;
   }
 
@@ -193,8 +208,9 @@ class VariantMaker {
     }
     if (candidate.prefetches && prefetchForLaterGroups(function, known_, gang.width()))
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
-    size_t budget = kMostVersionedInstructions / gang.vectors();
-    for (unsigned count = 0; isThorough && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)
+    size_t budget = isThorough ? kMostVersionedInstructions / gang.vectors() : kMostQuicklyVersionedInstructions;
+    for (unsigned count = 0;
+         effort_ != Effort::Least && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
     Function* widened = widenFunction(*shapes, {result_.remarks, !isThorough && gang.lanes >= kLanesWithScatters});
     function.eraseFromParent();
