@@ -81,7 +81,8 @@ std::optional<ProgramInfo> describeBinary(ByteView image) {
   if (info.target.architecture != Architecture::R600)
     for (const KernelInfo& kernel : info.kernels) checkKernel(kernel);
   for (const LineEntry& entry : info.lines)
-    require(entry.file < info.sourceFiles.size(), CL_INVALID_BINARY, "a line is in a file that the binary does not have");
+    require(entry.file < info.sourceFiles.size(), CL_INVALID_BINARY,
+            "a line is in a file that the binary does not have");
   return info;
 }
 
