@@ -1,30 +1,23 @@
-#include <CL/cl_ext.h>
+#include "conformance/support/offline.h"
 
 #include <algorithm>
 
 #include "conformance/support/process.h"
-#include "conformance/support/session.h"
 
 namespace moorea::test {
 namespace {
 
 TEST_CASE("offline devices build code objects for their own processor, and run nothing", "[once]") {
   expectContains(info<std::string>(clGetPlatformInfo, platform(), CL_PLATFORM_EXTENSIONS), "cl_amd_offline_devices");
-  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform()),
-                                              CL_CONTEXT_OFFLINE_DEVICES_AMD, 1, 0};
-  const Context context(create(clCreateContextFromType, properties, CL_DEVICE_TYPE_ALL, nullptr, nullptr));
-  const auto all = infoList<cl_device_id>(clGetContextInfo, context, CL_CONTEXT_DEVICES);
+  const Context context = offlineContext();
   const std::string processor = GENERATE("gfx600", "gfx90a", "gfx1100");
-  const auto found = std::ranges::find(
-      all, processor, [](cl_device_id device) { return info<std::string>(clGetDeviceInfo, device, CL_DEVICE_NAME); });
-  REQUIRE(found != all.end());
-  cl_device_id device = *found;
+  cl_device_id device = deviceNamed(context, processor);
   CHECK(!info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_AVAILABLE));
   CHECK(std::ranges::count(devices(), device) == 0);
   expectStatus(statusOf(clCreateCommandQueue, context, device, 0), CL_INVALID_DEVICE);
   expectStatus(statusOf(clCreateContext, nullptr, 1, &device, nullptr, nullptr), CL_DEVICE_NOT_AVAILABLE);
 
-  const Context own(create(clCreateContext, properties, 1, &device, nullptr, nullptr));
+  const Context own(create(clCreateContext, offlineProperties().data(), 1, &device, nullptr, nullptr));
   const char* source = "kernel void k(global int* out) { local int t[9]; t[*out] = 1; barrier(1); *out = t[3]; }";
   const Program program(create(clCreateProgramWithSource, own, 1, &source, nullptr));
   ok(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));

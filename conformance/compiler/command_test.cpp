@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "conformance/compiler/helpers.h"
+#include "conformance/support/offline.h"
 
 namespace moorea::test {
 namespace {
@@ -71,7 +72,7 @@ TEST_CASE("inspect gives the code object's figures and LLVM's occupancy") {
   }
 }
 
-TEST_CASE("inspect agrees with the driver, and names variables and offsets") {
+TEST_CASE("inspect names variables and offsets") {
   const Scratch scratch;
   const Json report = inspect({scratch.write("k.cl", kTables), "-DN=300", "-DTILE=100"});
   const Json& kernel = report["kernels"][0];
@@ -80,12 +81,24 @@ TEST_CASE("inspect agrees with the driver, and names variables and offsets") {
   expectJson(kernel["args"][2], R"({"name": "particle", "type": "Particle", "offset": 16, "size": 32})"_json);
   expectJson(report["structs"][0]["fields"][1],
              R"({"name": "position", "type": "float3", "offset": 16, "size": 16})"_json);
+}
 
-  const Session cl;
-  const Kernel built = cl.kernel(kTables, "-DN=300 -DTILE=100");
-  expectJson(kernel["private_bytes"], cl.groupInfo<cl_ulong>(built, CL_KERNEL_PRIVATE_MEM_SIZE));
-  expectJson(kernel["local_bytes"], cl.groupInfo<cl_ulong>(built, CL_KERNEL_LOCAL_MEM_SIZE));
-  expectJson(kernel["max_group_size"], cl.groupInfo<size_t>(built, CL_KERNEL_WORK_GROUP_SIZE));
+TEST_CASE("inspect agrees with the driver") {
+  const std::string target = GENERATE("gfx600", "gfx900", "gfx1030", "gfx1100");
+  const Scratch scratch;
+  const Json kernel = inspect({scratch.write("k.cl", kTables), "-t", target, "-DN=300", "-DTILE=100"})["kernels"][0];
+
+  const Context context = offlineContext();
+  cl_device_id device = deviceNamed(context, target);
+  const char* source = kTables.data();  // NOLINT(bugprone-suspicious-stringview-data-usage): it views a literal.
+  const Program program(create(clCreateProgramWithSource, context, 1, &source, nullptr));
+  ok(clBuildProgram(program, 1, &device, "-DN=300 -DTILE=100", nullptr, nullptr));
+  const Kernel built(create(clCreateKernel, program, "k"));
+  expectJson(kernel["private_bytes"],
+             info<cl_ulong>(clGetKernelWorkGroupInfo, built, device, CL_KERNEL_PRIVATE_MEM_SIZE));
+  expectJson(kernel["local_bytes"], info<cl_ulong>(clGetKernelWorkGroupInfo, built, device, CL_KERNEL_LOCAL_MEM_SIZE));
+  expectJson(kernel["max_group_size"],
+             info<size_t>(clGetKernelWorkGroupInfo, built, device, CL_KERNEL_WORK_GROUP_SIZE));
 }
 
 TEST_CASE("inspect compares targets, sweeps a macro and enforces limits") {
