@@ -13,7 +13,6 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-constexpr int64_t kLineBytes = 64;
 constexpr int64_t kLeadBytes = 1024;
 // About the work that it takes to cover the latency of memory.
 constexpr int64_t kLeadItems = 256;

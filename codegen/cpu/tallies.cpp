@@ -14,8 +14,6 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-constexpr unsigned kLineBytes = 64;
-
 // Returns false on meeting any other use.
 bool collectUpdates(Value& pointer, SmallVector<AtomicRMWInst*>& updates) {
   return all_of(pointer.users(), [&](User* user) {

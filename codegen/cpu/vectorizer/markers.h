@@ -22,6 +22,9 @@ constexpr llvm::StringLiteral kAll = "moorea.all";
 /// How far from wrapping a kOffset is.
 constexpr int64_t kOffsetSlack = int64_t{1} << 23;
 
+/// Of a cache line.
+constexpr int64_t kLineBytes = 64;
+
 /// The address spaces of the portable frontend target. Private memory shares 0 with generic pointers.
 enum AddressSpace : uint8_t { kGenericSpace = 0, kGlobalSpace = 1, kLocalSpace = 3, kConstantSpace = 4 };
 

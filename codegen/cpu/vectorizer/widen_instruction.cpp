@@ -136,7 +136,6 @@ Value* allActiveItemsAgree(GangBuilder& builder, Value* condition) {
 
 // Once per cache line.
 void widenPrefetch(GangBuilder& builder, Instruction& prefetch) {
-  constexpr int64_t kLineBytes = 64;
   const Shape shape = builder.shapes[prefetch.getOperand(0)];
   if (shape.isVector()) return runLaneByLane(builder, prefetch);
   const int64_t step = *shape.steps[Shape::Lane];
