@@ -19,6 +19,8 @@ struct Interface {
   virtual ~Interface() = default;
 };
 
+constexpr uint32_t kAmdGraphicsVendorId = 0x1002;
+
 /// The figures of cl_amd_device_attribute_query.
 struct AmdAttributes {
   std::string boardName;
@@ -47,6 +49,8 @@ struct Capabilities {
   uint32_t waveWidth = 0;           ///< Work-items that run in one instruction.
   bool hostMemory = false;          ///< Every allocation is visible to the host, at its device address.
   bool specializes = false;         ///< The compiler has faster code to offer for a Specialization.
+  bool runsPartsOfGrids = false;    ///< Takes any range of a grid's groups, and has run them when launch() returns.
+  bool assumesSmall = false;        ///< General code is wrong for a launch that Specialization calls `large`.
   std::optional<AmdAttributes> amd;
   std::string finisher;  ///< All that the result of Device::finish() depends on. Empty if there is no such step.
 };
@@ -99,10 +103,11 @@ struct Grid {
   uint32_t localBytes = 0;                 ///< Per group, static and dynamic together.
   std::span<const ArgumentMemory> memory;  ///< Given only when an observer is chosen.
 
-  /// The groups to run, counted with x fastest. Only a device that `specializes` is ever given part of a grid.
+  /// The groups to run, counted with x fastest. Only a device that `runsPartsOfGrids` is given fewer than all.
   uint64_t firstGroup = 0;
   uint64_t mostGroups = UINT64_MAX;
 
+  uint64_t groupItems() const { return uint64_t{groupSize[0]} * groupSize[1] * groupSize[2]; }
   uint64_t groupCount() const { return groups(0) * groups(1) * groups(2); }
   uint64_t groups(size_t dimension) const { return divideUp(items[dimension], groupSize[dimension]); }
 };

@@ -106,8 +106,7 @@ void queryAbsent(const Device& device, cl_device_info name, InfoWriter out) {
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_uint>(0);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(0);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return out.write<cl_bitfield>(0);
     case CL_DEVICE_BUILT_IN_KERNELS: return out.writeText("");
@@ -185,6 +184,8 @@ void queryLanguageOptions(const Device& device, cl_device_info name, InfoWriter 
     return out;
   };
   switch (name) {
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+      return out.write<cl_bool>(device.supports("cl_khr_subgroups"));
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
       return out.write<cl_uint>(
           ifSupported(device, "__opencl_c_subgroups", divideUp(figures.maxGroupSize, figures.waveWidth)));

@@ -19,7 +19,7 @@ Command::~Command() = default;
 
 bool Command::execute() noexcept {
   if (abandoned_) return true;
-  if (result_ == CL_COMPLETE) {
+  if (result_ == CL_COMPLETE && !submitted_) {
     try {
       if (!submitAndListen()) return false;
     } catch (...) {
@@ -30,6 +30,24 @@ bool Command::execute() noexcept {
   return true;
 }
 
+// They cannot end before this one, and the last one's link is not read, since an enqueue may be setting it.
+void Command::forEachPassenger(const auto& visit) {
+  Command* command = this;
+  for (unsigned count = 0; count < passengers_; ++count) visit(*(command = command->queueLinks_.next));
+}
+
+void Command::submitTo(Channel& channel) noexcept {
+  submitted_ = true;
+  try {
+    std::optional<device::CoreLimit> limit;
+    if (const Device& device = queue_->device(); device.parent()) limit.emplace(device.capabilities().computeUnits);
+    submit(channel);
+  } catch (...) {
+    // Part of the work may be under way, so its end must still be awaited.
+    recordFailure(currentFailure());
+  }
+}
+
 bool Command::submitAndListen() {
   if (!channel_) channel_ = std::make_unique<Channel>(Channel{queue_->device().backend().openStream()});
   device::Stream& stream = *channel_->stream;
@@ -37,14 +55,8 @@ bool Command::submitAndListen() {
     times_.submitted = device::steadyNanoseconds();
     stream.startTiming();
   }
-  try {
-    std::optional<device::CoreLimit> limit;
-    if (const Device& device = queue_->device(); device.parent()) limit.emplace(device.capabilities().computeUnits);
-    submit(*channel_);
-  } catch (...) {
-    // Part of the work may be under way, so its end must still be awaited.
-    recordFailure(currentFailure());
-  }
+  submitTo(*channel_);
+  forEachPassenger([&](Command& passenger) { passenger.submitTo(*channel_); });
   // The report and the return from notify() can come in either order. The later one ends the command.
   stream.notify([this](const device::Outcome& outcome) {
     record(outcome);
@@ -60,7 +72,11 @@ void Command::record(const device::Outcome& outcome) noexcept {
   times_.started = std::max(outcome.start, times_.submitted);
   times_.ended = std::max(outcome.end, times_.started);
   if (timed_ && timelineIsOn()) addToTimeline(*this, *channel_);
-  if (outcome.status != CL_SUCCESS) recordFailure({outcome.status, outcome.reason.c_str()});
+  if (outcome.status == CL_SUCCESS) return;
+  // There is no telling which of them it was.
+  const Failure failure{outcome.status, outcome.reason.c_str()};
+  recordFailure(failure);
+  forEachPassenger([&](Command& passenger) { passenger.recordFailure(failure); });
 }
 
 void Command::recordFailure(Failure failure) noexcept {

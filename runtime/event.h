@@ -98,6 +98,8 @@ class Command : public Event {
   virtual Description describe() const { return {}; }
   /// Whether submit() may be called again and again, from several threads at once, and without conclude().
   virtual bool isRepeatable() const { return true; }
+  /// Whether its work may be on a stream together with another such command's, with one wait for both.
+  virtual bool sharesStream() const { return false; }
 
  protected:
   Command(Queue& queue, cl_command_type type);
@@ -116,6 +118,8 @@ class Command : public Event {
   bool execute() noexcept;
   /// Returns whether the device has already reported on the work.
   bool submitAndListen();
+  void submitTo(Channel& channel) noexcept;
+  void forEachPassenger(const auto& visit);
   void record(const device::Outcome& outcome) noexcept;
   void recordFailure(Failure failure) noexcept;
   void concludeSafely() noexcept;
@@ -130,6 +134,8 @@ class Command : public Event {
   std::unique_ptr<Channel> channel_;
   Times times_;
   cl_int result_ = CL_COMPLETE;
+  uint16_t passengers_ = 0;  ///< How many of the next commands in the queue it takes to the device.
+  bool submitted_ = false;   ///< If so before its turn, it was a passenger, and the turn only ends it.
   bool timed_;
   bool followsAllEarlier_ = false;  ///< Waits until it is the oldest unfinished command of its queue.
   bool visible_ = false;            ///< The application has its event.

@@ -96,6 +96,7 @@ class Launch final : public Command {
   }
 
   bool isRepeatable() const override { return !kernel_->info().usesPrintf; }
+  bool sharesStream() const override { return isRepeatable(); }
 
   void packExplicit(const Kernel& kernel) {
     const KernelInfo& info = kernel_->info();

@@ -33,6 +33,7 @@ constexpr std::chrono::nanoseconds kTurn = 15us;
 constexpr uint64_t kRunsPerLook = 8;
 // A sleeping waiter looks again this often, in case the system had no thread to give for a worker.
 constexpr std::chrono::nanoseconds kWaiterPatience = 500ms;
+constexpr unsigned kMostPassengers = 255;
 // Lets queues overlap even on one core.
 constexpr unsigned kLeastWorkerLimit = 4;
 
@@ -204,12 +205,24 @@ void Scheduler::run(Command& command, Lock& lock) {
     command.channel_ = std::move(idle);
     idle = std::move(command.channel_->nextIdle);
   }
+  if (!command.queue().device().capabilities().hostMemory) takePassengers(command);
   ensureWatched();
 
   lock.unlock();
   const bool ended = command.execute();
   lock.lock();
   if (ended) retire(command);
+}
+
+// Waiting for a card takes longer than a small kernel runs, so launches that follow one another go to it together.
+// They also end together, which only an event could show.
+void Scheduler::takePassengers(Command& command) {
+  if (command.submitted_ || command.timed_ || !command.queue().inOrder() || !command.sharesStream()) return;
+  for (const Command* last = &command; !last->visible_ && command.passengers_ < kMostPassengers;
+       ++command.passengers_) {
+    last = last->queueLinks_.next;
+    if (!last || last->blockers_ != 1 || last->result_ != CL_COMPLETE || !last->sharesStream()) return;
+  }
 }
 
 void Scheduler::retire(Command& command) {

@@ -62,6 +62,7 @@ class Scheduler {
   void insert(Command& command);
   void unblock(Command& command);
   void run(Command& command, Lock& lock);
+  static void takePassengers(Command& command);
   void retire(Command& command);
   void end(Event& event, cl_int status);
   static void advance(Event& event, cl_int status);

@@ -19,10 +19,12 @@ namespace {
 constexpr uint64_t kWorthSeekingNanoseconds = 300'000;
 constexpr uint64_t kWorthCompilingNanoseconds = 10'000'000;
 constexpr uint64_t kNanosecondsPerCodeByte = 100;
+constexpr uint64_t kMostWaitingNanoseconds = 2'000'000'000;  // In one process.
 
 constexpr uint64_t kFirstSliceShare = 64;
 constexpr uint64_t kSliceNanoseconds = 25'000'000;
 constexpr uint64_t kLeastGroupsPerCore = 8;
+constexpr uint64_t kLeastItemsPerCore = 256;
 
 // After so many attempts, an argument that has ever changed is no longer assumed; after the most, nothing new is.
 constexpr unsigned kFreshAttempts = 3;
@@ -36,6 +38,18 @@ bool hasPartialGroups(const device::Grid& grid) {
 
 // One compilation at a time leaves the cores to the application. A forked child sees another process's id.
 std::atomic<pid_t> compilingProcess{0};
+
+// A program that always ends before its background compilation would lose a core to it on every run, and never gain.
+// So code that an earlier run wanted in vain is waited for, once.
+std::optional<CompileReply> findOrMakeUp(const CompileRequest& request) {
+  static std::atomic<uint64_t> waited{0};
+  if (std::optional<CompileReply> found = findCompiled(request)) return found;
+  if (waited > kMostWaitingNanoseconds || !wasWantedEarlier(request)) return std::nullopt;
+  const uint64_t start = device::steadyNanoseconds();
+  CompileReply reply = compile(request);
+  waited += device::steadyNanoseconds() - start;
+  return reply;
+}
 
 }  // namespace
 
@@ -52,8 +66,8 @@ Specializer::~Specializer() {
 
 void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, const device::Entry& general) {
   const bool large = isLarge(launch);
-  const bool isCpu = device_.capabilities().type == CL_DEVICE_TYPE_CPU;
-  const auto unspecialized = [&] { return large && isCpu ? &generalLargeEntry() : &general; };
+  const device::Capabilities& device = device_.capabilities();
+  const auto unspecialized = [&] { return large && device.assumesSmall ? &generalLargeEntry() : &general; };
   if (hasPartialGroups(launch.grid)) return stream.launch(*unspecialized(), launch.grid, launch.kernarg);
   const device::Entry* entry = findCode(launch, large);
   if (!entry && policy_ == Policy::Always) {
@@ -64,7 +78,7 @@ void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, con
 
   entry = unspecialized();
   if (policy_ == Policy::Never) return stream.launch(*entry, launch.grid, launch.kernarg);
-  if (isCpu) return launchAndLearn(stream, launch, large, *entry);
+  if (device.runsPartsOfGrids) return launchAndLearn(stream, launch, large, *entry);
   // A card is still at work when the call returns, so the time of the launches before stands in for this one's.
   stream.launch(*entry, launch.grid, launch.kernarg);
   learnFrom(launch, large, entry->takeRunTime(), true);
@@ -74,7 +88,8 @@ void Specializer::launch(device::Stream& stream, const PackedLaunch& launch, con
 void Specializer::launchAndLearn(device::Stream& stream, const PackedLaunch& launch, bool large,
                                  const device::Entry& general) {
   const uint64_t groups = launch.grid.groupCount();
-  const uint64_t leastSlice = kLeastGroupsPerCore * device::usableCores();
+  const uint64_t leastSlice =
+      std::max(kLeastGroupsPerCore, kLeastItemsPerCore / launch.grid.groupItems()) * device::usableCores();
   device::Grid slice = launch.grid;
   if (mayBeLong_.load(std::memory_order_relaxed)) slice.mostGroups = std::max(leastSlice, groups / kFirstSliceShare);
   for (uint64_t total = 0;;) {
@@ -146,13 +161,15 @@ void Specializer::learnFrom(const PackedLaunch& launch, bool large, uint64_t nan
 
   std::optional<CompileReply> cached;
   if (trend->nanoseconds >= kWorthSeekingNanoseconds && !std::exchange(trend->soughtInCache, true))
-    cached = findCompiled(requestFor(trend->common));
+    cached = findOrMakeUp(requestFor(trend->common));
   const uint64_t codeBytes = binary_->image.size() / binary_->info.kernels.size();
-  if (cached)
+  if (cached) {
     add(load(trend->common, *cached));
-  else if (trend->nanoseconds < kWorthCompilingNanoseconds + codeBytes * kNanosecondsPerCodeByte ||
-           !startCompiling(trend->common))
-    return;
+  } else {
+    if (trend->nanoseconds < kWorthCompilingNanoseconds + codeBytes * kNanosecondsPerCodeByte) return;
+    if (!std::exchange(trend->notedAsWanted, true)) noteWanted(requestFor(trend->common));
+    if (!startCompiling(trend->common)) return;
+  }
 
   *trend = {.common = trend->common, .soughtInCache = true};
   if (++attempts_ < kFreshAttempts) trends_.erase(trends_.begin() + (trend - trends_.data()));
@@ -169,7 +186,7 @@ Specializer::Trend* Specializer::trendOf(const PackedLaunch& launch, bool large)
   }
   if (!holdsFor(trend->common, kernel(), launch)) {
     keepCommonFacts(trend->common, factsOf(kernel(), launch), kernel());
-    trend->soughtInCache = false;
+    trend->soughtInCache = trend->notedAsWanted = false;
   }
   return &*trend;
 }

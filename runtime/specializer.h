@@ -38,6 +38,7 @@ class Specializer : public std::enable_shared_from_this<Specializer> {
     uint64_t launches = 0;
     uint64_t nanoseconds = 0;
     bool soughtInCache = false;
+    bool notedAsWanted = false;
   };
 
   const KernelInfo& kernel() const { return binary_->info.kernels[kernel_]; }

@@ -100,10 +100,10 @@ class Backend {
       return ConstantInt::get(module_.getContext(), APInt(bits, value));
     };
     SmallVector<Constant*> descriptors;
-    for (const auto& [gang, code] : variants)
+    for (const auto& [gang, mergesGroups, code] : variants)
       descriptors.push_back(ConstantStruct::getAnon({code.function, number(32, gang.width()), number(32, gang.rows),
                                                      number(64, code.sharedBytes), number(64, code.gangBytes),
-                                                     number(32, mayFlushDenormals), number(32, 0)}));
+                                                     number(32, mayFlushDenormals), number(32, mergesGroups)}));
     Constant* table = ConstantArray::get(ArrayType::get(descriptors[0]->getType(), descriptors.size()), descriptors);
     module_.insertGlobalVariable(
         new GlobalVariable(table->getType(), true, GlobalValue::ExternalLinkage, table, symbol));

@@ -31,7 +31,7 @@ void noteInstruction(Traits& traits, const Instruction& instruction, const Shape
   traits.hasLoops |= inLoop;
   traits.wideValues += instruction.getType()->getPrimitiveSizeInBits() == 64 && shapes[&instruction].isVector();
 
-  if (isCallTo(&instruction, kBarrier)) {
+  if (pausesGang(instruction)) {
     traits.hasBarriers = traits.keepsGroupsApart = true;
   } else if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
     const Shape shape = shapes[pointer];

@@ -80,7 +80,7 @@ class IdAdapter {
 
 void adaptIds(Function& item, const GroupPlan& plan, const Specialization& known) {
   IdAdapter ids(item, known);
-  if (plan.merged) ids.splitMergedGroups();
+  if (plan.merged && known.groupSize[0]) ids.splitMergedGroups();
   if (plan.flat) {
     ids.stayBelow(0, ids.unflatten(), plan.gang.width());
   } else {

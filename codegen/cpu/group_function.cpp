@@ -1,5 +1,6 @@
 // With barriers, a group goes round its gangs until all have ended; each round takes every gang to its next barrier.
-// Without, and with no local memory, the groups are the inner loop, so that memory is walked in long rows.
+// After a round in which some have yielded, only those run.
+// Without barriers, and with no local memory, the groups are the inner loop, so that memory is walked in long rows.
 #include "codegen/cpu/group_function.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -85,6 +86,7 @@ class GroupLoops {
     ir_.SetInsertPoint(BasicBlock::Create(ir_.getContext(), "", function_));
     nextGang_ = ir_.CreateAlloca(ir_.getPtrTy());
     anyWaiting_ = ir_.CreateAlloca(ir_.getInt1Ty());
+    anyYielded_ = ir_.CreateAlloca(ir_.getInt1Ty());
 
     arguments_[kKernarg] = function_->getArg(kGroupKernarg);
     arguments_[kLocalMemory] = function_->getArg(kGroupLocal);
@@ -152,9 +154,20 @@ class GroupLoops {
 
   void runGang() { call_ = ir_.CreateCall(gang_, arguments_); }
 
+  // Only the last of them can be partial.
+  void mergeGroups() {
+    Value* origin = origin_[0];
+    Value* allButLast = ir_.CreateSub(function_->getArg(kGroupCount), ir_.getInt32(1));
+    Value* beforeLast = ir_.CreateMul(arguments_[kGroupSize], allButLast);
+    enterGroup(0, ir_.CreateAdd(firstGroup_, allButLast));
+    arguments_[kGroupSize] = ir_.CreateAdd(beforeLast, arguments_[kGroupSize]);
+    arguments_[kGroupId] = firstGroup_;
+    origin_[0] = origin;
+  }
+
   void runRowsAcrossGroups() {
     const auto runRow = [&] { forEachGangAlong(0, [&] { runGang(); }); };
-    if (plan_.merged) arguments_[kGroupSize] = ir_.CreateMul(arguments_[kGroupSize], function_->getArg(kGroupCount));
+    if (plan_.merged) mergeGroups();
     forEachRow([&] { plan_.merged ? runRow() : forEachGroup(runRow); });
   }
 
@@ -162,28 +175,39 @@ class GroupLoops {
     const auto forEachGang = [&](function_ref<void()> body) { forEachRow([&] { forEachGangAlong(0, body); }); };
     forEachGroup([&] {
       if (!plan_.hasBarriers) return forEachGang([&] { runGang(); });
+      ir_.CreateStore(ir_.getFalse(), anyYielded_);
       repeat(ir_, ir_.getTrue(), [&](Value* isFirstRound) {
+        Value* barrierHolds = plan_.yields ? cast<Value>(ir_.CreateLoad(ir_.getInt1Ty(), anyYielded_)) : ir_.getFalse();
         ir_.CreateStore(firstGang_, nextGang_);
-        ir_.CreateStore(ir_.getFalse(), anyWaiting_);
-        forEachGang([&] { resumeGang(isFirstRound); });
+        ir_.CreateStore(barrierHolds, anyWaiting_);
+        ir_.CreateStore(ir_.getFalse(), anyYielded_);
+        forEachGang([&] { resumeGang(isFirstRound, barrierHolds); });
         return std::pair<Value*, Value*>(ir_.CreateLoad(ir_.getInt1Ty(), anyWaiting_), ir_.getFalse());
       });
     });
   }
 
-  void resumeGang(Value* isFirstRound) {
+  Value* isAfterYield(Value* region) { return ir_.CreateIsNotNull(ir_.CreateAnd(region, kAfterYield)); }
+
+  void raiseIf(Value* flag, Value* condition) {
+    ir_.CreateStore(ir_.CreateOr(ir_.CreateLoad(ir_.getInt1Ty(), flag), condition), flag);
+  }
+
+  void resumeGang(Value* isFirstRound, Value* barrierHolds) {
     Value* memory = ir_.CreateLoad(ir_.getPtrTy(), nextGang_);
     ir_.CreateStore(ir_.CreatePtrAdd(memory, ir_.getInt64(gangBytes_)), nextGang_);
     Value* regionPlace = ir_.CreatePtrAdd(memory, ir_.getInt64(regionOffset_));
     Value* region =
         ir_.CreateSelect(isFirstRound, ir_.getInt32(kFirstRegion), ir_.CreateLoad(ir_.getInt32Ty(), regionPlace));
-    onlyIf(ir_, ir_.CreateICmpNE(region, ir_.getInt32(kNoRegion)), [&] {
+    Value* runs = ir_.CreateICmpNE(region, ir_.getInt32(kNoRegion));
+    if (plan_.yields) runs = ir_.CreateSelect(barrierHolds, isAfterYield(region), runs);
+    onlyIf(ir_, runs, [&] {
       arguments_[kPrivateFrame] = memory;
       arguments_.append({ir_.CreatePtrAdd(memory, ir_.getInt64(contextOffset_)), region});
       runGang();
       ir_.CreateStore(call_, regionPlace);
-      Value* waits = ir_.CreateICmpNE(call_, ir_.getInt32(kNoRegion));
-      ir_.CreateStore(ir_.CreateOr(ir_.CreateLoad(ir_.getInt1Ty(), anyWaiting_), waits), anyWaiting_);
+      raiseIf(anyWaiting_, ir_.CreateICmpNE(call_, ir_.getInt32(kNoRegion)));
+      if (plan_.yields) raiseIf(anyYielded_, isAfterYield(call_));
     });
   }
 
@@ -205,6 +229,7 @@ class GroupLoops {
   Value* firstGang_ = nullptr;
   Value* nextGang_ = nullptr;
   Value* anyWaiting_ = nullptr;
+  Value* anyYielded_ = nullptr;
 };
 
 }  // namespace

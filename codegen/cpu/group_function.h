@@ -10,7 +10,8 @@ namespace moorea::cpu {
 /// How a group's gangs are to be run.
 struct GroupPlan {
   Gang gang;
-  bool hasBarriers = false;
+  bool hasBarriers = false;  ///< Yields count.
+  bool yields = false;
   /// Groups have nothing to themselves, so their items may run in any order across them.
   bool independent = false;
   /// Independent groups that follow one another in x run as one wide group.

@@ -54,8 +54,13 @@ uint64_t privateArrayBytes(const Function& function) {
 SmallVector<Instruction*> barriersOf(Function& function) {
   SmallVector<Instruction*> barriers;
   for (Instruction& instruction : instructions(function))
-    if (isCallTo(&instruction, kBarrier)) barriers.push_back(&instruction);
+    if (pausesGang(instruction)) barriers.push_back(&instruction);
   return barriers;
+}
+
+// Such a kernel's groups can be merged at no cost, whatever their size.
+bool ignoresGroupsAlongX(const Function& item) {
+  return all_of(std::array{kLocalId, kGroupId, kGroupSize}, [&](unsigned id) { return item.getArg(id)->use_empty(); });
 }
 
 // Local and private memory belong to one thread, and a gang makes each access for all its items before the next.
@@ -88,6 +93,7 @@ class VariantMaker {
     addAliasScopes(*item_.function, info, known.distinctBuffers);
     foldKnownArguments(*item_.function, info, known);
     tallies_ = redirectTallies(*item_.function, info, known);
+    yields_ = yieldWhileWaiting(*item_.function, item_.usesSubGroups);
     result_.localBytes = item_.localBytes;
   }
 
@@ -138,8 +144,7 @@ class VariantMaker {
     if (suitsOwnVectors(item)) addUnwidened(copyOf(item), true);
     for (const Candidate& candidate : candidatesFor(traits, sizeAsWalked(), lanes_)) {
       if ((item_.usesSubGroups && candidate.gang.runLength != lanes_) || !isAffordable(candidate.gang)) continue;
-      candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate)
-                                : addUnwidened(copyOf(item), candidate.prefetches);
+      candidate.gang.size() > 1 ? addWidened(copyOf(scalar), candidate) : addUnwidened(copyOf(item));
     }
     scalar.eraseFromParent();
     item.eraseFromParent();
@@ -149,7 +154,7 @@ class VariantMaker {
     if (item_.usesSubGroups) return nullptr;
     if (effort_ == Effort::Least) return "optimisation is off";
     if (privateArrayBytes(item) > kMostWidenedPrivateBytes) return "its private arrays exceed 1 MiB";
-    return maySpinOnAnotherItem(item) ? "a work-item may spin until another has acted" : nullptr;
+    return yields_ ? "a work-item may spin until another has acted" : nullptr;
   }
 
   Function& optimized(Function& function) {
@@ -176,8 +181,11 @@ class VariantMaker {
     GroupPlan plan{.gang = gang, .flat = isFlat(), .tallies = tallies_};
     const bool hasBarriers = !barriersOf(function).empty();
     plan.hasBarriers = hasBarriers && !isWholeGroup;
-    plan.independent = size[0] && !plan.flat && !hasBarriers && function.getArg(kLocalMemory)->use_empty();
-    plan.merged = plan.independent && !known_.large && size[0] % gang.width() != 0;
+    plan.yields = yields_;
+    const bool sharesNothing = !plan.flat && !hasBarriers && function.getArg(kLocalMemory)->use_empty();
+    plan.merged =
+        sharesNothing && !known_.large && (size[0] ? size[0] % gang.width() != 0 : ignoresGroupsAlongX(function));
+    plan.independent = sharesNothing && (size[0] || plan.merged);
     plan.frameBytes =
         layOutPrivateMemory(function, function.getArg(kPrivateFrame), function.getArg(kSlot), gang.size());
     answerSpaceQueries(function, plan.frameBytes);
@@ -233,7 +241,7 @@ class VariantMaker {
       for (Instruction* barrier : barriersOf(gang)) barrier->eraseFromParent();
     const GroupFunction code = makeGroupFunction(gang, plan, info_, known_);
     passes_.finish(*code.function, plan.gang.size() > 1);
-    result_.variants.push_back({plan.gang, code});
+    result_.variants.push_back({plan.gang, plan.merged, code});
   }
 
   unsigned lanes_;
@@ -243,6 +251,7 @@ class VariantMaker {
   ScalarPasses passes_;
   ItemFunction item_;
   std::vector<Tally> tallies_;
+  bool yields_ = false;
   KernelVariants result_;
 };
 

@@ -9,6 +9,7 @@ namespace moorea::cpu {
 
 struct Variant {
   Gang gang;
+  bool mergesGroups;
   GroupFunction code;
 };
 

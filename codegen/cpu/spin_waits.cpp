@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "codegen/cpu/loop_facts.h"
 #include "codegen/cpu/vectorizer/markers.h"
@@ -11,23 +12,25 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
+bool seesOtherItems(const Instruction& access) { return access.isAtomic() || access.isVolatile(); }
+
 // It asks the same question in every round, so only another item can change the answer.
 bool polls(const Instruction& instruction, const Loop& loop) {
-  return (instruction.isAtomic() || instruction.isVolatile()) && loop.hasLoopInvariantOperands(&instruction);
+  return seesOtherItems(instruction) && loop.hasLoopInvariantOperands(&instruction);
 }
 
 bool retries(const Instruction& instruction, const Loop& loop) {
   return isa<AtomicCmpXchgInst>(instruction) && !loop.isLoopInvariant(instruction.getOperand(1));
 }
 
-bool spins(const Loop& loop) {
+bool spins(const Loop& loop, bool anyQuestion) {
   SmallSetVector<const Instruction*, 16> deciding;
   for (const BasicBlock* block : loop.blocks()) {
     if (any_of(*block, [](const Instruction& instruction) { return isCallTo(&instruction, kBarrier); })) return false;
     deciding.insert(block->getTerminator());
   }
   for (size_t next = 0; next < deciding.size(); ++next) {
-    if (polls(*deciding[next], loop)) return true;
+    if (anyQuestion ? seesOtherItems(*deciding[next]) : polls(*deciding[next], loop)) return true;
 
     for (const Value* operand : deciding[next]->operand_values())
       if (const auto* source = dyn_cast<Instruction>(operand); source && loop.contains(source)) deciding.insert(source);
@@ -41,16 +44,29 @@ bool isRetryLoop(const Loop& loop) {
   });
 }
 
+void yieldOnEdge(BasicBlock* from, BasicBlock* to) {
+  IRBuilder<> ir(SplitBlockPredecessors(to, from, ".yield")->getTerminator());
+  auto* yield = cast<Function>(to->getModule()->getOrInsertFunction(kYield, ir.getVoidTy()).getCallee());
+  yield->setConvergent();
+  yield->setDoesNotThrow();
+  ir.CreateCall(yield);
+}
+
 }  // namespace
 
-bool maySpinOnAnotherItem(Function& item) {
-  if (none_of(instructions(item), [](const Instruction& access) { return access.isAtomic() || access.isVolatile(); }))
-    return false;
+bool yieldWhileWaiting(Function& item, bool promisedProgress) {
+  if (none_of(instructions(item), seesOtherItems)) return false;
+  SmallSetVector<std::pair<BasicBlock*, BasicBlock*>, 4> backEdges;
   LoopFacts facts(item);
-  return any_of(facts.loops.getLoopsInPreorder(), [&](const Loop* loop) {
-    return isa<SCEVCouldNotCompute>(facts.evolution.getSymbolicMaxBackedgeTakenCount(loop)) && !isRetryLoop(*loop) &&
-           spins(*loop);
-  });
+  for (const Loop* loop : facts.loops.getLoopsInPreorder()) {
+    if (!isa<SCEVCouldNotCompute>(facts.evolution.getSymbolicMaxBackedgeTakenCount(loop)) ||
+        (isRetryLoop(*loop) && !promisedProgress) || !spins(*loop, promisedProgress))
+      continue;
+    for (BasicBlock* from : predecessors(loop->getHeader()))
+      if (loop->contains(from)) backEdges.insert({from, loop->getHeader()});
+  }
+  for (const auto& [from, to] : backEdges) yieldOnEdge(from, to);
+  return !backEdges.empty();
 }
 
 }  // namespace moorea::cpu

@@ -6,8 +6,11 @@ class Function;
 
 namespace moorea::cpu {
 
-/// Whether an item may loop until another has done something, as at a lock. The items of a gang would then wait for
-/// each other for ever. A compare-and-swap retry loop does not count: in each round, one item succeeds.
-bool maySpinOnAnotherItem(llvm::Function& item);
+/// Finds the loops in which an item may wait for another, as at a lock, and has them yield before each further round.
+/// Returns whether there are any: the items of a gang could then wait for each other for ever.
+///
+/// Unless sub-groups are `promisedProgress`, a loop that asks a new question in each round does not count, nor does a
+/// compare-and-swap retry loop: in each round, one item succeeds.
+bool yieldWhileWaiting(llvm::Function& item, bool promisedProgress);
 
 }  // namespace moorea::cpu

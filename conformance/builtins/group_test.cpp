@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <random>
 
-#include "conformance/support/session.h"
+#include "conformance/support/spirv.h"
 #include "device/abi/text.h"
 
 namespace moorea::test {
@@ -41,7 +41,11 @@ void expectCollectives(std::initializer_list<Collective> collectives) {
     out += (start + get_local_linear_id()) * COUNT;)";
   for (const Collective& collective : collectives) source += concat("*out++ = ", collective.expression, ";\n");
   Session cl;
-  const Kernel kernel = cl.kernel(source + "}", concat("-cl-std=CL3.0 -DCOUNT=", collectives.size()));
+  source = concat("#define COUNT ", collectives.size(), '\n', source, '}');
+  const bool asSpirv = GENERATE(false, true) && cl.hasExtension("cl_khr_il_program");
+  INFO((asSpirv ? "from SPIR-V" : "from source"));
+  const Kernel kernel = cl.kernel(asSpirv ? built(cl, loadSpirv(cl, spirvOf(source, {"-O2", "-cl-std=CL3.0"})))
+                                          : cl.build(source, "-cl-std=CL3.0"));
   for (const Range& local : {Range{1, 1}, Range{7, 11}, Range{256, 1}}) {
     const size_t groupSize = local[0] * local[1];
     std::mt19937_64 random(groupSize);
@@ -93,6 +97,42 @@ TEST_CASE("work-groups reduce, scan and broadcast, one function after another", 
       {"work_group_any(get_local_linear_id() == 70)", OF(it.groupSize > 70)},
       {"work_group_all(get_local_linear_id() < 200)", OF(it.groupSize <= 200)},
   });
+}
+
+TEST_CASE("a sub-group may wait for a later one, and a barrier still waits for both", "[kernel]") {
+  Session cl;
+  const Kernel kernel = cl.kernel(R"(kernel void k(global int* out) {
+    local atomic_uint turn;
+    if (get_local_id(0) == 0) atomic_init(&turn, get_num_sub_groups() - 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    while (atomic_load_explicit(&turn, memory_order_acquire, memory_scope_work_group) != get_sub_group_id()) continue;
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_sub_group_local_id() == 0) atomic_fetch_sub(&turn, 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = atomic_load(&turn);
+  })",
+                                  "-cl-std=CL2.0");
+  const Memory out = cl.zeros<int>(600);
+  cl.run(kernel, {600}, {200}, out);
+  expectSame(cl.download<int>(out), std::vector(600, -1));
+}
+
+TEST_CASE("floating-point atomics add and compare, in global and local memory", "[kernel]") {
+  Session cl;
+  const Kernel kernel = cl.kernel(R"(kernel void k(global atomic_float* sum, global atomic_double* least) {
+    local atomic_float part;
+    if (get_local_id(0) == 0) atomic_init(&part, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_fetch_add_explicit(&part, 0.5f, memory_order_relaxed, memory_scope_work_group);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_fetch_sub_explicit(sum, atomic_load(&part), memory_order_seq_cst, memory_scope_all_devices);
+    atomic_fetch_min(least, 10.25 - get_global_id(0));
+  })",
+                                  "-cl-std=CL3.0");
+  const Memory sum = cl.zeros<float>(1), least = cl.zeros<double>(1);
+  cl.run(kernel, {600}, {100}, sum, least);
+  expectSame(cl.download<float>(sum), {-600 * 50.0F});
+  expectSame(cl.download<double>(least), {10.25 - 599});
 }
 
 TEST_CASE("a generic pointer knows its address space", "[kernel]") {

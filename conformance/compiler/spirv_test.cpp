@@ -1,14 +1,8 @@
+#include "conformance/support/spirv.h"
 #include "conformance/compiler/helpers.h"
 
 namespace moorea::test {
 namespace {
-
-std::string fromClang(const std::string& source, const std::string& level = "-O2") {
-  const Scratch scratch;
-  outputOf(
-      {llvmTool("clang"), "--target=spirv64", level, "-c", scratch.write("k.cl", source), "-o", scratch.path("k.spv")});
-  return readFile(scratch.path("k.spv"));
-}
 
 // `body` is the code of kernel `k`, whose argument %out points to an %int.
 std::string assembled(const std::string& decorations, const std::string& declarations, const std::string& body) {
@@ -35,18 +29,8 @@ std::string assembled(const std::string& decorations, const std::string& declara
   return readFile(scratch.path("k.spv"));
 }
 
-Program load(const Session& cl, const std::string& module) {
-  return Program(create(clCreateProgramWithIL, cl.context, module.data(), module.size()));
-}
-
-Program built(const Session& cl, Program program) {
-  const cl_int status = clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
-  expect(status == CL_SUCCESS, cl.buildLog(program));
-  return program;
-}
-
 TEST_CASE("Clang's SPIR-V runs, with every address space, structs and builtins") {
-  const std::string module = fromClang(R"(
+  const std::string module = spirvOf(R"(
     typedef struct { char tag; int scale; } Settings;
     constant int primes[4] = {2, 3, 5, 7};
     kernel void k(global int* out, Settings settings, local int* passed) {
@@ -62,21 +46,21 @@ TEST_CASE("Clang's SPIR-V runs, with every address space, structs and builtins")
       fract(id + 0.5f, &whole);
       out[id] = passed[3 - id] + total + settings.tag * (int)whole;
     })",
-                                       GENERATE("-O0", "-O2"));
+                                     {GENERATE("-O0", "-O2")});
   struct {
     cl_char tag = 1;
     cl_int scale = 100;
   } settings;
   Session cl;
   const Memory out = cl.zeros<int>(4);
-  cl.run(cl.kernel(built(cl, load(cl, module))), {4}, {4}, out, settings, Local{16});
+  cl.run(cl.kernel(built(cl, loadSpirv(cl, module))), {4}, {4}, out, settings, Local{16});
   expectSame(cl.download<int>(out), {706, 507, 308, 209});
 }
 
 TEST_CASE("printf works from SPIR-V") {
   Session cl;
   const Program program =
-      built(cl, load(cl, fromClang(R"(kernel void k(global int* out) { printf("%d %s", *out + 4, "ok"); })")));
+      built(cl, loadSpirv(cl, spirvOf(R"(kernel void k(global int* out) { printf("%d %s", *out + 4, "ok"); })")));
   CHECK(captureOutput([&] { resultOf(cl, program); }) == "4 ok");
 }
 
@@ -99,7 +83,7 @@ TEST_CASE("What the translator lacks is rewritten") {
     OpStore %variable %sum
     OpCopyMemory %out %variable Aligned 4 Volatile)");
   Session cl;
-  const Program program = built(cl, load(cl, module));
+  const Program program = built(cl, loadSpirv(cl, module));
   for (int launch = 0; launch < 2; ++launch) CHECK(resultOf(cl, program) == 10);
 }
 
@@ -108,8 +92,8 @@ TEST_CASE("Specialisation constants have their defaults until they are set") {
                                        "%number = OpSpecConstant %int 40 %wanted = OpSpecConstantFalse %bool",
                                        "%value = OpSelect %int %wanted %number %five OpStore %out %value");
   Session cl;
-  CHECK(resultOf(cl, built(cl, load(cl, module))) == 5);
-  Program program = load(cl, module);
+  CHECK(resultOf(cl, built(cl, loadSpirv(cl, module))) == 5);
+  Program program = loadSpirv(cl, module);
   const cl_int number = -42;
   const cl_uchar wanted = 1;
   ok(clSetProgramSpecializationConstant(program, 7, sizeof number, &number));
@@ -129,7 +113,7 @@ TEST_CASE("A damaged module is refused with a reason", "[once]") {
 
 TEST_CASE("The command takes SPIR-V", "[once]") {
   const Scratch scratch;
-  expectContains(runMoorea({"inspect", scratch.write("k.spv", fromClang(storing("1")))}).output, "kernel k");
+  expectContains(runMoorea({"inspect", scratch.write("k.spv", spirvOf(storing("1")))}).output, "kernel k");
 }
 
 }  // namespace

@@ -61,6 +61,20 @@ TEST_CASE("A trap fails its event, and the card goes on") {
   expectSame(cl.download<cl_uint>(state), {6});
 }
 
+TEST_CASE("Launches that go to the card together keep their order and their arguments") {
+  Session cl;
+  const Memory state = cl.zeros<cl_uint>(1);
+  const Kernel kernel = cl.kernel("kernel void k(global uint* state, uint step) { *state = *state * 31 + step; }");
+  cl_uint expected = 0;
+  for (cl_uint step = 0; step < 1000; ++step) {
+    setArguments(kernel, {state, step});
+    const size_t one = 1;
+    ok(clEnqueueNDRangeKernel(cl.queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr));
+    expected = expected * 31 + step;
+  }
+  expectSame(cl.download<cl_uint>(state), {expected});
+}
+
 TEST_CASE("child: memory fault", "[.]") {
   Session cl;
   const Kernel kernel = cl.kernel("kernel void k(ulong address) { *(global int*)address = 1; }");

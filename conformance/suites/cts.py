@@ -66,6 +66,12 @@ SUITES = {
     # This program drops its first argument.
     "non_uniform_work_group": Suite("non_uniform_work_group/test_non_uniform_work_group", "-"),
     "command_buffer": Suite("extensions/cl_khr_command_buffer/test_cl_khr_command_buffer"),
+    "cxx_for_opencl": Suite("extensions/cl_ext_cxx_for_opencl/test_cl_ext_cxx_for_opencl"),
+    "spirv_new": Suite("spirv_new/test_spirv_new", "--spirv-binaries-path spirv_bin"),
+    "subgroups": Suite("subgroups/test_subgroups"),
+    "workgroups": Suite("workgroups/test_workgroups"),
+    "c11_atomics": Suite("c11_atomics/test_c11_atomics"),
+    "generic_address_space": Suite("generic_address_space/test_generic_address_space"),
     "thread_dimensions": Suite("thread_dimensions/test_thread_dimensions", leave_out="^full_"),
     "integer_ops": Suite("integer_ops/test_integer_ops", "-w", "^u?(char|short|int|long)_"),
     "half": Suite("half/test_half", "-w"),
@@ -94,8 +100,8 @@ def judge(status: int, output: str) -> str:
     return "pass" if re.search(r"^\S+ passed$", output, re.MULTILINE) else "skip"
 
 
-def tests_for(folder: Path, device: str) -> list[runner.Test]:
-    environment = {"CL_DEVICE_TYPE": device, "MOOREA_DEVICES": ",".join(runner.DEVICES.values())}
+def tests_for(folder: Path, gpu: str, device: str) -> list[runner.Test]:
+    environment = {"CL_DEVICE_TYPE": device, "MOOREA_DEVICES": f"cpu,{gpu}"}
     return [
         runner.Test(
             name, test, [str(program), *suite.options.split(), *test.split()], judge, program.parent, environment
@@ -114,7 +120,7 @@ def main() -> int:
     for suite in SUITES.values():
         if not (folder / suite.program).is_file():
             parser.error(f"{folder / suite.program} has not been built")
-    return runner.run(options, functools.partial(tests_for, folder))
+    return runner.run(options, functools.partial(tests_for, folder, options.gpu))
 
 
 if __name__ == "__main__":

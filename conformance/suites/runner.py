@@ -20,7 +20,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent.parent / "build"
-DEVICES = {"cpu": "cpu", "gpu": "gfx900"}
+DEVICES = ("cpu", "gpu")
 PR_SET_CHILD_SUBREAPER = 36
 FAILURES = ("fail", "crash", "timeout")
 
@@ -147,6 +147,7 @@ def make_parser(description: str | None, name: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     add = parser.add_argument
     add("--device", action="append", choices=DEVICES, help="may be repeated (default: both)")
+    add("--gpu", default="gfx900", metavar="NAME", help="which one, as for MOOREA_DEVICES (default: gfx900)")
     add("--only", default="", metavar="REGEX", help="take only the tests whose SUITE/NAME matches")
     add("--sample", type=int, metavar="N", help="run at most N tests of each suite; 0 only prints the table")
     add("--budget", type=float, default=1200, metavar="SECONDS", help="start no more of a suite after this CPU time")
@@ -167,7 +168,7 @@ def run(options: argparse.Namespace, tests_for: Callable[[str], list[Test]]) -> 
     rows: dict[str, list[str]] = {}
     failures: list[str] = []
     for device in devices:
-        record = Record(options.results / device, options.fresh)
+        record = Record(options.results / (options.gpu if device == "gpu" else device), options.fresh)
         suites: dict[str, list[Test]] = {}
         for test in tests_for(device):
             if re.search(options.only, test.key):

@@ -131,6 +131,19 @@ TEST_CASE("items of one group can take turns at a lock, and the log says why tha
   expectContains(cl.tryBuild(kSource, "-moorea-remarks").log, "may spin");
 }
 
+TEST_CASE("the first item of a group can wait for the last") {
+  Session cl;
+  const Memory state = cl.zeros<int>(2);
+  cl.run(cl.kernel(R"(kernel void k(volatile global int* state) {
+    if (get_local_id(0) == 255) state[0] = 7;
+    if (get_local_id(0) > 0) return;
+    while (state[0] == 0) continue;
+    state[1] = state[0];
+  })"),
+         {256}, {256}, state);
+  expectSame(cl.download<int>(state), {7, 7});
+}
+
 TEST_CASE("a compare-and-swap retry loop is vectorized and loses no update") {
   Session cl;
   constexpr const char* kSource = R"(kernel void k(volatile global uint* sum) {

@@ -41,6 +41,21 @@ TEST_CASE("a first launch that runs in slices runs each group once") {
   expectSame(cl.download<int>(counts), std::vector(6 * 50 * 7 * 3, 1));
 }
 
+TEST_CASE("narrow groups that run as one cover the range exactly, partial groups too", "[kernel]") {
+  Session cl;
+  const Kernel kernel = buildWithPolicy(
+      cl, "kernel void k(global int* c) { c[get_global_id(1) * 200 + get_global_id(0)] += get_local_size(1); }", false,
+      "-cl-std=CL3.0");
+  for (const size_t width : {1, 3, 16, 50}) {
+    const Memory counts = cl.zeros<int>(200 * 5);
+    setArguments(kernel, {counts});
+    cl.launch(kernel, {157, 5}, {width, 2}, {9, 0});
+    expectSame(cl.download<int>(counts), tabulate<int>(200 * 5, [](size_t i) {
+                 return i % 200 - 9 >= 157 ? 0 : i < 800 ? 2 : 1;
+               }));
+  }
+}
+
 TEST_CASE("filters are right at the borders and inside", "[kernel]") {
   Session cl;
   constexpr int kWidth = 203;

@@ -31,7 +31,7 @@ struct CpuKernelDescriptor {
   uint64_t sharedBytes;  ///< The workspace has this, and `gangBytes` for each gang of the group.
   uint64_t gangBytes;
   uint32_t flushesDenormals;
-  uint32_t reserved;
+  uint32_t mergesGroups;  ///< A gang may span the groups of one call.
 };
 
 }  // namespace moorea

@@ -30,7 +30,7 @@ Capabilities describeCpu() {
   cpu.maxGroupSize = kCpuMaxGroupSize;
   cpu.preferredGroupSize = 1024;
   cpu.waveWidth = 4U << static_cast<unsigned>(simdLevel());
-  cpu.specializes = true;
+  cpu.specializes = cpu.runsPartsOfGrids = cpu.assumesSmall = true;
   return cpu;
 }
 

@@ -70,6 +70,14 @@ void runGroups(const CpuKernelDescriptor& kernel, const Grid& grid, ByteView ker
   }
 }
 
+// A piece of fewer groups would leave lanes idle.
+uint64_t groupsPerGang(const NativeEntry& entry, const Grid& grid) {
+  uint64_t groups = 1;
+  for (const CpuKernelDescriptor& variant : entry.variants)
+    if (variant.mergesGroups) groups = std::max<uint64_t>(groups, variant.gangWidth / grid.groupSize[0]);
+  return groups;
+}
+
 // Not the wall clock, which would charge a variant for the time that its thread was not running.
 uint64_t threadNanoseconds() {
   timespec time{};
@@ -82,7 +90,7 @@ uint64_t threadNanoseconds() {
 void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
   const auto& native = static_cast<const NativeEntry&>(entry);
   const uint64_t groups = std::min(grid.groupCount() - grid.firstGroup, grid.mostGroups);
-  const uint64_t groupItems = uint64_t{grid.groupSize[0]} * grid.groupSize[1] * grid.groupSize[2];
+  const uint64_t groupItems = grid.groupItems();
   const bool racing = !native.race.isOver();
   std::atomic<uint64_t> pieces = 0;
   const auto task = [&](uint64_t begin, uint64_t end) {
@@ -96,7 +104,8 @@ void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
     task(0, 1);
   } else if (groups > 1) {
     const uint64_t groupPicoseconds = native.picosecondsPerItem.load(std::memory_order_relaxed) * groupItems;
-    const uint64_t grain = groupPicoseconds ? divideUp(kLeastSharedPicoseconds, groupPicoseconds) : 1;
+    const uint64_t grain = alignUp(groupPicoseconds ? divideUp(kLeastSharedPicoseconds, groupPicoseconds) : 1,
+                                   std::clamp<uint64_t>(groups / usableCores(), 1, groupsPerGang(native, grid)));
     const uint64_t threads = std::min<uint64_t>(usableCores(), divideUp(groups, grain));
     const uint64_t start = steadyNanoseconds();
     parallelFor(groups, grain, task);

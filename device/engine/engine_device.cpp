@@ -12,7 +12,6 @@ namespace moorea::engine {
 namespace {
 
 constexpr size_t kPageBytes = 4096;
-constexpr u32 kAmdVendorId = 0x1002;
 
 struct Model {
   std::string_view processor;
@@ -153,7 +152,7 @@ class EngineDevice : public device::Device {
     const std::string_view processor = model.processor;
     capabilities_.type = CL_DEVICE_TYPE_GPU;
     capabilities_.name = concat(processor, " (software)");
-    capabilities_.vendorId = kAmdVendorId;
+    capabilities_.vendorId = device::kAmdGraphicsVendorId;
     capabilities_.target = {.architecture = Architecture::Amdgcn, .processor = std::string(processor)};
     capabilities_.maxGroupSize = 256;
     capabilities_.preferredGroupSize = 256;

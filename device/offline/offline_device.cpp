@@ -21,7 +21,7 @@ class OfflineDevice final : public Device {
     capabilities_ = {
         .type = CL_DEVICE_TYPE_GPU,
         .name = std::string(processor),
-        .vendorId = 0x1002,
+        .vendorId = kAmdGraphicsVendorId,
         .target = {Architecture::Amdgcn, std::string(processor)},
         .memoryBytes = hostCapabilities().memoryBytes,
         .maxGroupSize = 256,

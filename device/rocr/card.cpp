@@ -7,7 +7,6 @@
 namespace moorea::rocr {
 namespace {
 
-constexpr uint32_t kAmdVendorId = 0x1002;
 // What kernels are compiled for, unless they require more.
 constexpr uint32_t kGroupSize = 256;
 
@@ -89,7 +88,7 @@ Card::Card(hsa_agent_t gpu, hsa_agent_t host) : gpu_(gpu), host_(host) {
 
   device::Capabilities& figures = capabilities_;
   figures.type = CL_DEVICE_TYPE_GPU;
-  figures.vendorId = kAmdVendorId;
+  figures.vendorId = device::kAmdGraphicsVendorId;
   figures.target = targetOf(gpu);
   figures.amd = attributesOf(gpu, figures.target.processor);
   figures.name = figures.target.processor;

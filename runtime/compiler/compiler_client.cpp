@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -116,6 +117,18 @@ CompileReply compile(const CompileRequest& request) {
 
 std::optional<CompileReply> findCompiled(const CompileRequest& request) {
   return findIn(ProgramCache::standard(), keyOf(encode(request)));
+}
+
+// The note is the process's id, in the place that the reply will take.
+void noteWanted(const CompileRequest& request) {
+  const ProgramCache cache = ProgramCache::standard();
+  const pid_t process = getpid();
+  if (const std::string key = keyOf(encode(request)); !cache.find(key)) cache.store(key, bytesOfValue(process));
+}
+
+bool wasWantedEarlier(const CompileRequest& request) {
+  const std::optional<Bytes> entry = ProgramCache::standard().find(keyOf(encode(request)));
+  return entry && entry->size() == sizeof(pid_t) && readValue<pid_t>(*entry) != getpid();
 }
 
 }  // namespace moorea

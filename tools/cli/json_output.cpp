@@ -72,8 +72,7 @@ Json reportJson(const Report& report) {
   return json;
 }
 
-Json deviceJson(const std::unique_ptr<device::Device>& device) {
-  const device::Capabilities& facts = device->capabilities();
+Json deviceJson(const device::Capabilities& facts) {
   return {{"name", facts.name},
           {"type", facts.type == CL_DEVICE_TYPE_CPU ? "cpu" : "gpu"},
           {"target", facts.target.processor},
@@ -91,8 +90,8 @@ std::string jsonOf(const std::vector<Report>& reports) {
   return print({{isSweep ? "sweep" : "targets", arrayOf(reports, reportJson)}});
 }
 
-std::string jsonOf(const device::Discovery& discovery) {
-  return print({{"devices", arrayOf(discovery.devices, deviceJson)}, {"missing", discovery.absences}});
+std::string jsonOf(const DeviceList& list) {
+  return print({{"devices", arrayOf(list.usable, deviceJson)}, {"missing", list.absences}});
 }
 
 std::string jsonOf(const ProgramCache& cache) {

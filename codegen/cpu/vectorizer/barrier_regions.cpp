@@ -42,7 +42,7 @@ void makeRegions(Function& function) {
   SmallVector<Instruction*> ends;
   SmallVector<Instruction*> allocas;
   for (Instruction& instruction : instructions(function)) {
-    if (isa<ReturnInst>(instruction) || isCallTo(&instruction, kBarrier)) ends.push_back(&instruction);
+    if (isa<ReturnInst>(instruction) || pausesGang(instruction)) ends.push_back(&instruction);
     if (isa<AllocaInst>(instruction)) allocas.push_back(&instruction);
   }
   BasicBlock* first = &function.getEntryBlock();
@@ -54,7 +54,7 @@ void makeRegions(Function& function) {
     BasicBlock* block = end->getParent();
     uint32_t next = kNoRegion;
     if (!isa<ReturnInst>(end)) {
-      next = kFirstRegion + 1 + resume->getNumCases();
+      next = (kFirstRegion + 1 + resume->getNumCases()) | (isCallTo(end, kYield) ? kAfterYield : 0);
       resume->addCase(ir.getInt32(next), block->splitBasicBlock(end->getNextNode(), "region"));
       block->getTerminator()->eraseFromParent();
     }

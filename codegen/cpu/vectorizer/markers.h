@@ -9,6 +9,8 @@ namespace moorea::cpu {
 
 /// void(): the work-group barrier, as the builtin library names it.
 constexpr llvm::StringLiteral kBarrier = "__moorea_barrier";
+/// void(): lets the group's other gangs run, without releasing those that are at a barrier.
+constexpr llvm::StringLiteral kYield = "moorea.yield";
 /// The library's sub-group primitives.
 constexpr llvm::StringLiteral kLane = "__moorea_lane";
 constexpr llvm::StringLiteral kBallot = "__moorea_ballot";
@@ -32,6 +34,8 @@ inline bool isCallTo(const llvm::Value* value, llvm::StringRef name) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
   return call && call->getCalledOperand()->getName() == name;
 }
+
+inline bool pausesGang(const llvm::Instruction& call) { return isCallTo(&call, kBarrier) || isCallTo(&call, kYield); }
 
 inline bool isSubGroupCall(const llvm::Instruction& call) {
   return isCallTo(&call, kLane) || isCallTo(&call, kBallot) || isCallTo(&call, kShuffle) ||

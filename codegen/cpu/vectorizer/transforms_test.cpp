@@ -117,7 +117,7 @@ TEST_CASE("only values that cannot be computed again are kept across a barrier")
   CHECK(cut.contextBytes == 8);
   CHECK(occurrences(text, "@__moorea_barrier") == 0);
   CHECK(occurrences(text, "ret i32 1") == 1);
-  CHECK(occurrences(text, "ret i32 -1") == 1);
+  CHECK(occurrences(text, "ret i32 " + std::to_string(kNoRegion)) == 1);
 }
 
 }  // namespace

@@ -152,7 +152,7 @@ void widenPrefetch(GangBuilder& builder, Instruction& prefetch) {
 
 // Runs once for the gang, whichever of its items are active.
 bool actsOncePerGang(const GangBuilder& builder, const Instruction& instruction) {
-  return isCallTo(&instruction, kBarrier) ||
+  return pausesGang(instruction) ||
          (isa<StoreInst, FenceInst>(instruction) && builder.shapes[&instruction].isUniform());
 }
 
