@@ -18,6 +18,8 @@ namespace {
 // Limits on Traits::size times the vectors in flight, so that the better code arrives within a fraction of a second.
 constexpr size_t kLargestVariant = 2200;
 constexpr size_t kLargestTotal = 5000;
+// Half as many again as there are registers. Beyond that, spills cost more than the hidden latency gains.
+constexpr size_t kMostCarriedVectors = 48;
 // An access that is not contiguous becomes about this many instructions.
 constexpr size_t kIrregularAccessSize = 6;
 constexpr size_t kLaneLoopSize = 30;
@@ -89,9 +91,12 @@ Traits traitsOf(Function& item, unsigned lanes) {
   const ShapeAnalysis shapes(item, probe, parameterShapes(probe, {}));
   Traits traits;
   traits.keepsGroupsApart = !item.getArg(kLocalMemory)->use_empty();
-  for (const Schedule::Stop& stop : shapes.schedule().stops())
-    for (const Instruction& instruction : *stop.block)
-      noteInstruction(traits, instruction, shapes, stop.loop != Schedule::kNone);
+  for (const Schedule::Stop& stop : shapes.schedule().stops()) {
+    const bool inLoop = stop.loop != Schedule::kNone;
+    for (const Instruction& instruction : *stop.block) noteInstruction(traits, instruction, shapes, inLoop);
+    const size_t vectors = count_if(stop.block->phis(), [&](const PHINode& phi) { return shapes[&phi].isVector(); });
+    if (inLoop) traits.carriedValues = std::max(traits.carriedValues, vectors);
+  }
   return traits;
 }
 
@@ -112,7 +117,9 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
   size_t total = 0;
   const auto offer = [&](const Candidate& candidate) {
     const size_t size = traits.size * candidate.gang.vectors();
-    const bool isAffordable = size <= kLargestVariant && total + size <= kLargestTotal;
+    const bool isAffordable =
+        size <= kLargestVariant && total + size <= kLargestTotal &&
+        (candidate.gang.vectors() == 1 || traits.carriedValues * candidate.gang.vectors() <= kMostCarriedVectors);
     if (is_contained(candidates, candidate) || !(isAffordable || (candidates.empty() && candidate.gang.vectors() == 1)))
       return;
     candidates.push_back(candidate);

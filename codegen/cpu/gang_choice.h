@@ -21,6 +21,7 @@ struct Traits {
   size_t slowSize = 0;           ///< The part that is gathers, scatters, atomics or calls, where scalar code may win.
   size_t streamingAccesses = 0;  ///< Regular ones, to global memory.
   size_t wideValues = 0;         ///< Of 64 bits, in vectors. Each takes two registers.
+  size_t carriedValues = 0;      ///< The most vectors that any loop takes from one round to the next.
   bool hasLoops = false;
   bool hasBarriers = false;
   bool keepsGroupsApart = false;       ///< They have local memory, barriers or sub-groups of their own.

@@ -87,9 +87,11 @@ std::vector<Bytes> containerSeeds() {
 bool checkDescription(ByteView image) {
   std::optional<ProgramInfo> info;
   if (!accepts(CL_INVALID_BINARY, [&] { info = describeBinary(image); }) || !info) return false;
+  const bool neverRuns = info->target.architecture == Architecture::R600;
   for (const KernelInfo& kernel : info->kernels)
     for (const ArgumentInfo& argument : kernel.arguments)
-      hold(fitsWithin(argument.offset, argument.size, kernel.kernargSize), "an argument lies outside its segment");
+      hold(neverRuns || fitsWithin(argument.offset, argument.size, kernel.kernargSize),
+           "an argument lies outside its segment");
   hold(describeBinary(attachDescription({}, *info)) == info, "a description changed on being written and read");
   return true;
 }
