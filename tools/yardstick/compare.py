@@ -4,6 +4,8 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import ctypes
 import os
 import random
 import statistics
@@ -14,11 +16,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+PR_SET_CHILD_SUBREAPER = 36
+PROBES = ("api", "commands")
 TITLES = {
     "kernel": "kernel time (ms)",
     "cold": "cold build and first launch (ms)",
     "warm": "warm build and first launch (ms)",
+    "memory": "peak memory of a cold build and first launch (MiB)",
     "api": "host API time (us)",
+    "commands": "time of further commands (us)",
 }
 
 
@@ -52,7 +58,7 @@ def invoke(options: argparse.Namespace, driver: Driver, arguments: list[str]) ->
     """Runs the runner in a new process and returns the fields of its result lines."""
     try:
         process = subprocess.run(
-            [str(options.runner), *arguments, "--device", driver.device],
+            [str(options.runner), *arguments, "--device", driver.device, "--only", options.only],
             env={**os.environ, "OCL_ICD_VENDORS": driver.icd_directory},
             capture_output=True,
             text=True,
@@ -63,18 +69,27 @@ def invoke(options: argparse.Namespace, driver: Driver, arguments: list[str]) ->
         raise RunFailed(f"no result after {options.timeout} s") from None
     lines = [line.split("\t") for line in process.stdout.splitlines() if "\t" in line and line[0] != "#"]
     reported_failure = process.returncode == 1 and any(line[-1].startswith("FAIL") for line in lines)
-    if not lines or (process.returncode != 0 and not reported_failure):
+    if process.returncode != 0 and not reported_failure:
         raise RunFailed(f"exit status {process.returncode} {process.stderr.strip()[-200:]}".strip())
     return lines
 
 
-def run_workload(options: argparse.Namespace, driver: Driver, file: Path, flags: list[str]) -> float:
-    """Returns the workload's time under the chosen metric."""
-    arguments = ["run", "--scale", options.scale, "--seed", str(options.seed), *flags, str(file)]
-    _, build, first_launch, kernel, verdict = invoke(options, driver, arguments)[0]
-    if verdict not in ("ok", "saved"):
-        raise RunFailed(verdict)
-    return float(kernel) if options.metric == "kernel" else float(build) + float(first_launch)
+def megabytes_of_orphans() -> float:
+    """Waits for the processes that a driver left behind, and adds up their peaks."""
+    kilobytes = 0
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            kilobytes += os.wait4(-1, 0)[2].ru_maxrss
+    return kilobytes / 1024
+
+
+def figure_of(metric: str, line: list[str]) -> float:
+    if metric in PROBES:
+        return float(line[1])
+    build, first_launch, kernel, megabytes = map(float, line[1:5])
+    if metric == "memory":
+        return megabytes + megabytes_of_orphans()
+    return kernel if metric == "kernel" else build + first_launch
 
 
 def schedule(options: argparse.Namespace) -> list[Driver]:
@@ -83,59 +98,57 @@ def schedule(options: argparse.Namespace) -> list[Driver]:
     return [drivers[(turn + i) % len(drivers)] for turn in range(options.rounds) for i in range(len(drivers))]
 
 
-def measure_workload(options: argparse.Namespace, file: Path) -> Row:
-    row = {driver: Cell() for driver in options.drivers}
-    with tempfile.TemporaryDirectory(prefix="yardstick-") as reference:
-        try:
-            run_workload(options, options.drivers[1], file, ["--save", reference, "--time", "0"])
-        except RunFailed as error:
-            return {driver: Cell(failure=f"no reference: {error}") for driver in row}
-
-        flags = ["--check", reference, "--time", str(options.time if options.metric == "kernel" else 0)]
-        if options.metric == "cold":
-            flags.append("--nonce")
-        priming = options.drivers if options.metric == "warm" else []
-        for turn, driver in enumerate(priming + schedule(options)):
-            if row[driver].failure:
-                continue
-            try:
-                time = run_workload(options, driver, file, flags)
-                if turn >= len(priming):
-                    row[driver].samples.append(time)
-            except RunFailed as error:
-                row[driver].failure = str(error)
-    return row
-
-
-def measure_workloads(options: argparse.Namespace) -> dict[str, Row]:
-    table = {}
-    for number, file in enumerate(options.files, 1):
-        print(f"[{number}/{len(options.files)}] {file.stem}", file=sys.stderr)
-        table[file.stem] = measure_workload(options, file)
-    return table
-
-
-def measure_api(options: argparse.Namespace) -> dict[str, Row]:
+def measure(options: argparse.Namespace, name: str, arguments: list[str]) -> dict[str, Row]:
+    """Takes one command through all rounds. It gives a row for each line that it prints."""
     table: dict[str, Row] = {}
     crashes: dict[Driver, str] = {}
     for driver in schedule(options):
         if driver in crashes:
             continue
         try:
-            lines = invoke(options, driver, ["api", "--time", str(options.time)])
+            lines = invoke(options, driver, arguments)
         except RunFailed as error:
             crashes[driver] = str(error)
             continue
-        for probe, microseconds, _, verdict in lines:
-            cell = table.setdefault(probe, {each: Cell() for each in options.drivers})[driver]
-            if verdict == "ok":
-                cell.samples.append(float(microseconds))
+        for line in lines:
+            cell = table.setdefault(line[0], {each: Cell() for each in options.drivers})[driver]
+            if line[-1] == "ok":
+                cell.samples.append(figure_of(options.metric, line))
             else:
-                cell.failure = verdict
+                cell.failure = line[-1]
+    if crashes and not table:
+        table[name] = {each: Cell() for each in options.drivers}
     for driver, reason in crashes.items():
-        table.setdefault("startup", {each: Cell() for each in options.drivers})
         for row in table.values():
             row[driver].failure = reason
+    return table
+
+
+def measure_file(options: argparse.Namespace, file: Path) -> dict[str, Row]:
+    run = ["run", "--scale", options.scale, "--seed", str(options.seed), str(file)]
+    with tempfile.TemporaryDirectory(prefix="yardstick-") as reference:
+        try:
+            invoke(options, options.drivers[1], [*run, "--save", reference, "--time", "0"])
+        except RunFailed as error:
+            return {file.stem: {driver: Cell(failure=f"no reference: {error}") for driver in options.drivers}}
+
+        run += ["--check", reference, "--time", str(options.time if options.metric == "kernel" else 0)]
+        if options.metric in ("cold", "memory"):
+            run.append("--nonce")
+        for driver in options.drivers if options.metric == "warm" else []:
+            with contextlib.suppress(RunFailed):
+                invoke(options, driver, run)
+        megabytes_of_orphans()
+        return measure(options, file.stem, run)
+
+
+def measure_all(options: argparse.Namespace) -> dict[str, Row]:
+    if options.metric in PROBES:
+        return measure(options, "startup", [options.metric, "--time", str(options.time)])
+    table = {}
+    for number, file in enumerate(options.files, 1):
+        print(f"[{number}/{len(options.files)}] {file.stem}", file=sys.stderr)
+        table |= measure_file(options, file)
     return table
 
 
@@ -160,7 +173,7 @@ def report(options: argparse.Namespace, table: dict[str, Row]) -> bool:
     """Prints the table and the headline; returns whether the subject passed."""
     subject, *peers = options.drivers
     title = TITLES[options.metric]
-    print(title if options.metric == "api" else f"{title}, scale {options.scale}, seed {options.seed}")
+    print(title if options.metric in PROBES else f"{title}, scale {options.scale}, seed {options.seed}")
 
     lines = [["", *(driver.name for driver in options.drivers), "best/subject"]]
     for name, row in table.items():
@@ -215,6 +228,7 @@ def parse_options() -> argparse.Namespace:
         metavar="PATH",
         help="a .cl file or a directory of them; may be repeated (default: kernels/)",
     )
+    add("--only", default="", metavar="TEXT", help="take only the rows whose names contain this")
     add("--scale", choices=["tiny", "small", "large", "huge"], help="default: large for kernel time, tiny for builds")
     add("--rounds", type=int, default=3)
     add("--time", type=int, default=400, metavar="MS", help="sampling time per measurement")
@@ -242,8 +256,9 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    table = measure_api(options) if options.metric == "api" else measure_workloads(options)
-    return 0 if report(options, table) else 1
+    if options.metric == "memory":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    return 0 if report(options, measure_all(options)) else 1
 
 
 if __name__ == "__main__":

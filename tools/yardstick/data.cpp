@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <future>
 #include <sstream>
 #include <stdexcept>
@@ -38,6 +39,13 @@ constexpr ElementType elementTypes[] = {
 };
 
 }  // namespace
+
+std::string readFile(const std::filesystem::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  std::string contents(in ? std::filesystem::file_size(file) : 0, '\0');
+  if (!in.read(contents.data(), contents.size())) throw std::runtime_error("cannot read " + file.string());
+  return contents;
+}
 
 const ElementType& elementType(const std::string& name) {
   for (const ElementType& type : elementTypes)

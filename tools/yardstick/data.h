@@ -3,6 +3,7 @@
 
 #include "tools/yardstick/expression.h"
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Tolerance {
   double relative = 0;
   double outliers = 0;  // The fraction of elements allowed not to match.
 };
+
+std::string readFile(const std::filesystem::path& file);
 
 const ElementType& elementType(const std::string& name);
 

@@ -1,6 +1,7 @@
 #include "tools/yardstick/device.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <iostream>
 #include <stdexcept>
@@ -55,6 +56,15 @@ cl_device_id selectDevice(const std::string& selector) {
   throw std::runtime_error("no device matches '" + selector + "'");
 }
 
+using Region = std::array<size_t, 3>;
+
+Region regionOf(const Buffer& image) {
+  const auto size = [&](cl_uint name) {
+    return std::max<size_t>(1, infoOf<size_t>(clGetImageInfo, image.get(), name));
+  };
+  return {size(CL_IMAGE_WIDTH), size(CL_IMAGE_HEIGHT), size(CL_IMAGE_DEPTH)};
+}
+
 }  // namespace
 
 void check(cl_int status, const char* call) {
@@ -75,9 +85,29 @@ bool Device::supports(const std::string& extension) const {
   return all.find(' ' + extension + ' ') != std::string::npos;
 }
 
-Queue Device::createQueue() const {
+void* Device::extensionFunction(const char* name) const {
+  void* function =
+      clGetExtensionFunctionAddressForPlatform(infoOf<cl_platform_id>(clGetDeviceInfo, id_, CL_DEVICE_PLATFORM), name);
+  if (!function) throw std::runtime_error(std::string("the driver has no ") + name);
+  return function;
+}
+
+Buffer Device::createImage(const ImageShape& shape, size_t bytes, cl_mem_flags flags) const {
+  const bool isDeep = shape.sizes.size() > 2;
+  const cl_image_desc description{cl_mem_object_type(isDeep ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D),
+                                  shape.sizes.at(0), shape.sizes.at(1), isDeep ? shape.sizes[2] : 0};
   cl_int status;
-  Queue queue(clCreateCommandQueue(context_.get(), id_, 0, &status));
+  Buffer image(clCreateImage(context_.get(), flags, &shape.format, &description, nullptr, &status));
+  check(status, "clCreateImage");
+  const Region region = regionOf(image);
+  if (region[0] * region[1] * region[2] * infoOf<size_t>(clGetImageInfo, image.get(), CL_IMAGE_ELEMENT_SIZE) != bytes)
+    throw std::runtime_error("an image differs in size from its data");
+  return image;
+}
+
+Queue Device::createQueue(cl_command_queue_properties properties) const {
+  cl_int status;
+  Queue queue(clCreateCommandQueue(context_.get(), id_, properties, &status));
   check(status, "clCreateCommandQueue");
   return queue;
 }
@@ -89,13 +119,15 @@ Buffer Device::createBuffer(size_t bytes, cl_mem_flags flags) const {
   return buffer;
 }
 
-Kernel Device::buildKernel(const std::string& source, const std::string& kernel) const {
+Kernel Device::buildKernel(const std::string& source, const std::string& kernel, const std::string& options) const {
   cl_int status;
   const char* text = source.c_str();
-  const Program program(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &status));
-  check(status, "clCreateProgramWithSource");
+  const bool isSpirv = source.starts_with("\x03\x02\x23\x07");
+  const Program program(isSpirv ? clCreateProgramWithIL(context_.get(), text, source.size(), &status)
+                                : clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &status));
+  check(status, "creating the program");
 
-  status = clBuildProgram(program.get(), 1, &id_, "", nullptr, nullptr);
+  status = clBuildProgram(program.get(), 1, &id_, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     std::cerr << queryText(clGetProgramBuildInfo, program.get(), id_, CL_PROGRAM_BUILD_LOG) << '\n';
   check(status, "clBuildProgram");
@@ -112,6 +144,17 @@ void Device::write(const Buffer& buffer, const void* from, size_t bytes) const {
 
 void Device::read(const Buffer& buffer, void* to, size_t bytes) const {
   CL_CALL(clEnqueueReadBuffer, queue(), buffer.get(), CL_TRUE, 0, bytes, to, 0, nullptr, nullptr);
+}
+
+void Device::writeImage(const Buffer& image, const void* from) const {
+  CL_CALL(clEnqueueWriteImage, queue(), image.get(), CL_TRUE, Region{}.data(), regionOf(image).data(), 0, 0, from, 0,
+          nullptr, nullptr);
+  finish();
+}
+
+void Device::readImage(const Buffer& image, void* to) const {
+  CL_CALL(clEnqueueReadImage, queue(), image.get(), CL_TRUE, Region{}.data(), regionOf(image).data(), 0, 0, to, 0,
+          nullptr, nullptr);
 }
 
 void Device::finish() const { CL_CALL(clFinish, queue()); }

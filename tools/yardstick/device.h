@@ -1,4 +1,4 @@
-// A thin, throwing wrapper over the OpenCL 1.2 API.
+// A thin, throwing wrapper over the OpenCL API.
 #pragma once
 
 #include <CL/cl.h>
@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 // Throws unless `status` is CL_SUCCESS.
 void check(cl_int status, const char* call);
@@ -30,6 +31,11 @@ using Kernel = Owned<cl_kernel, clReleaseKernel>;
 using Program = Owned<cl_program, clReleaseProgram>;
 using Queue = Owned<cl_command_queue, clReleaseCommandQueue>;
 
+struct ImageShape {
+  cl_image_format format;
+  std::vector<size_t> sizes;  // Two or three.
+};
+
 // One device with a context and an in-order queue.
 class Device {
  public:
@@ -40,13 +46,20 @@ class Device {
   bool supports(const std::string& extension) const;
   cl_command_queue queue() const { return queue_.get(); }
 
-  Queue createQueue() const;
-  Buffer createBuffer(size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
-  Kernel buildKernel(const std::string& source, const std::string& kernel) const;
+  cl_context context() const { return context_.get(); }
+  void* extensionFunction(const char* name) const;
 
-  // These three return when the work is complete.
+  Queue createQueue(cl_command_queue_properties properties = 0) const;
+  Buffer createImage(const ImageShape& shape, size_t bytes, cl_mem_flags flags) const;
+  Buffer createBuffer(size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
+  // `source` is OpenCL C or SPIR-V.
+  Kernel buildKernel(const std::string& source, const std::string& kernel, const std::string& options = "") const;
+
+  // These return when the work is complete.
   void write(const Buffer& buffer, const void* from, size_t bytes) const;
   void read(const Buffer& buffer, void* to, size_t bytes) const;
+  void writeImage(const Buffer& image, const void* from) const;
+  void readImage(const Buffer& image, void* to) const;
   void finish() const;
 
  private:
@@ -54,6 +67,13 @@ class Device {
   Context context_;
   Queue queue_;
 };
+
+template <class T>
+T infoOf(auto query, auto object, cl_uint name) {
+  T value{};
+  check(query(object, name, sizeof(T), &value, nullptr), "a query");
+  return value;
+}
 
 void setArgument(const Kernel& kernel, cl_uint index, size_t bytes, const void* value);
 void setArgument(const Kernel& kernel, cl_uint index, const Buffer& buffer);

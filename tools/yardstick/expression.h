@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <utility>
 
 // Splits one line into names, numbers and punctuation. Throws on a syntax error.
 class Scanner {
@@ -16,6 +17,7 @@ class Scanner {
   void expect(char c);
   std::string name();
   double number();
+  std::string rest() { return text_.substr(std::exchange(position_, text_.size())); }
 
  private:
   std::string text_;

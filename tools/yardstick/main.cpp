@@ -7,7 +7,7 @@
 namespace {
 
 const char usage[] = R"(usage: yardstick run [OPTIONS] FILE.cl...
-       yardstick api [--device DEVICE] [--time MS]
+       yardstick api|commands [--device DEVICE] [--time MS] [--only TEXT]
 
   --device DEVICE  cpu, gpu, or part of a device or platform name (default: the first device)
   --time MS        time spent sampling each measurement (default 400; 0 takes one sample)
@@ -15,6 +15,8 @@ const char usage[] = R"(usage: yardstick run [OPTIONS] FILE.cl...
   --seed N         seed for the inputs (default 1)
   --save DIR       write the outputs to DIR as the reference
   --check DIR      compare the outputs with the reference in DIR
+  --only TEXT      take only the workloads or probes whose names contain TEXT
+  --spirv DIR      build DIR/NAME.spv in place of each source
   --nonce          make each source unique, so that its build is cold
 )";
 
@@ -44,6 +46,10 @@ Options parseOptions(char** next, char** end) {
       options.saveDirectory = value();
     else if (word == "--check")
       options.checkDirectory = value();
+    else if (word == "--only")
+      options.only = value();
+    else if (word == "--spirv")
+      options.spirvDirectory = value();
     else if (word == "--nonce")
       options.nonce = true;
     else if (word[0] == '-')
@@ -61,10 +67,11 @@ Options parseOptions(char** next, char** end) {
 int main(int argc, char** argv) {
   const std::string command = argc > 1 ? argv[1] : "";
   try {
-    if (command == "run" || command == "api") {
+    if (command == "run" || command == "api" || command == "commands") {
       const Options options = parseOptions(argv + 2, argv + argc);
       if (command == "run" && !options.files.empty()) return runWorkloads(options) ? 0 : 1;
       if (command == "api" && options.files.empty()) return runApiProbes(options) ? 0 : 1;
+      if (command == "commands" && options.files.empty()) return runCommandProbes(options) ? 0 : 1;
     }
     std::cerr << usage;
   } catch (const std::exception& error) {

@@ -3,6 +3,8 @@
 #include "tools/yardstick/device.h"
 #include "tools/yardstick/timing.h"
 
+#include <sys/resource.h>
+
 #include <cstdio>
 #include <fstream>
 #include <random>
@@ -21,6 +23,10 @@ struct Binding {
   const Argument& argument;
   Bytes initial;
   Buffer buffer;
+
+  void restore(const Device& device) const {
+    argument.image ? device.writeImage(buffer, initial.data()) : device.write(buffer, initial.data(), initial.size());
+  }
 };
 
 // Mixes the run's seed with an argument's name, so that each argument has its own random stream.
@@ -37,8 +43,10 @@ Binding makeBinding(const Device& device, const Argument& argument, uint64_t see
     binding.initial.assign(argument.bytes(), poison);
 
   if (argument.kind == Kind::In || argument.isOutput()) {
-    binding.buffer = device.createBuffer(argument.bytes(), argument.isOutput() ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
-    device.write(binding.buffer, binding.initial.data(), argument.bytes());
+    const cl_mem_flags flags = argument.isOutput() ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+    binding.buffer = argument.image ? device.createImage(*argument.image, argument.bytes(), flags)
+                                    : device.createBuffer(argument.bytes(), flags);
+    binding.restore(device);
   }
   return binding;
 }
@@ -61,7 +69,7 @@ class Trial {
   }
 
   void build() {
-    kernel_ = device_.buildKernel(workload_.source, workload_.kernel);
+    kernel_ = device_.buildKernel(workload_.source, workload_.kernel, workload_.buildOptions);
     for (cl_uint index = 0; index < bindings_.size(); ++index) {
       const auto& [argument, initial, buffer] = bindings_[index];
       if (buffer)
@@ -80,8 +88,8 @@ class Trial {
 
   // Gives all buffers of one kind their initial contents again.
   void restore(Kind kind) const {
-    for (const auto& [argument, initial, buffer] : bindings_)
-      if (argument.kind == kind) device_.write(buffer, initial.data(), initial.size());
+    for (const Binding& binding : bindings_)
+      if (binding.argument.kind == kind) binding.restore(device_);
   }
 
   void saveOutputs(const std::filesystem::path& directory) const {
@@ -103,11 +111,8 @@ class Trial {
     for (const Binding& binding : bindings_) {
       const Argument& argument = binding.argument;
       if (!argument.isOutput()) continue;
-      const std::filesystem::path path = directory / referenceName(argument);
-      std::ifstream file(path, std::ios::binary);
-      Bytes reference(file ? std::filesystem::file_size(path) : 0);
-      if (!file.read(reinterpret_cast<char*>(reference.data()), reference.size()))
-        throw std::runtime_error("cannot read " + path.string());
+      const std::string saved = readFile(directory / referenceName(argument));
+      const Bytes reference(saved.begin(), saved.end());
       const std::string problem = difference(*argument.type, download(binding), reference, argument.tolerance);
       if (!problem.empty()) throw std::runtime_error(argument.name + ": " + problem);
     }
@@ -116,7 +121,8 @@ class Trial {
  private:
   Bytes download(const Binding& binding) const {
     Bytes contents(binding.initial.size());
-    device_.read(binding.buffer, contents.data(), contents.size());
+    binding.argument.image ? device_.readImage(binding.buffer, contents.data())
+                           : device_.read(binding.buffer, contents.data(), contents.size());
     return contents;
   }
 
@@ -133,7 +139,7 @@ class Trial {
 };
 
 void printUntimed(const std::string& name, const std::string& verdict) {
-  std::printf("%s\t-\t-\t-\t%s\n", name.c_str(), verdict.c_str());
+  std::printf("%s\t-\t-\t-\t-\t%s\n", name.c_str(), verdict.c_str());
 }
 
 // Prints the workload's line, or throws if it fails.
@@ -141,6 +147,7 @@ void measure(const Device& device, Workload workload, const Options& options) {
   for (const std::string& extension : workload.extensions)
     if (!device.supports(extension)) return printUntimed(workload.name, "skipped: needs " + extension);
   if (options.nonce) addNonce(workload);
+  if (!options.spirvDirectory.empty()) workload.source = readFile(options.spirvDirectory / (workload.name + ".spv"));
 
   Trial trial(device, workload, options);
   const double buildMs = timeMs([&] { trial.build(); });
@@ -163,23 +170,32 @@ void measure(const Device& device, Workload workload, const Options& options) {
     trial.checkOutputs(reference);
   }
   const char* verdict = saving ? "saved" : reference.empty() ? "unchecked" : "ok";
-  std::printf("%s\t%.3f\t%.3f\t%.4f\t%s\n", workload.name.c_str(), buildMs, firstMs, kernelMs, verdict);
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::printf("%s\t%.3f\t%.3f\t%.4f\t%.1f\t%s\n", workload.name.c_str(), buildMs, firstMs, kernelMs,
+              usage.ru_maxrss / 1024.0, verdict);
 }
 
 }  // namespace
 
 bool runWorkloads(const Options& options) {
   const Device device(options.device);
-  std::printf("# %s\n# workload\tbuild_ms\tfirst_launch_ms\tkernel_ms\tverdict\n", device.name().c_str());
+  std::printf("# %s\n# workload\tbuild_ms\tfirst_launch_ms\tkernel_ms\tpeak_MiB\tverdict\n", device.name().c_str());
   bool passed = true;
-  for (const std::filesystem::path& file : options.files) {
+  const auto attempt = [&](const std::string& name, const auto& action) {
     try {
-      measure(device, loadWorkload(file, options.scale), options);
+      action();
     } catch (const std::exception& error) {
-      printUntimed(file.stem().string(), std::string("FAIL: ") + error.what());
+      printUntimed(name, std::string("FAIL: ") + error.what());
       passed = false;
     }
     std::fflush(stdout);
-  }
+  };
+  for (const std::filesystem::path& file : options.files)
+    attempt(file.stem().string(), [&] {
+      for (const Workload& workload : loadWorkloads(file, options.scale))
+        if (workload.name.find(options.only) != std::string::npos)
+          attempt(workload.name, [&] { measure(device, workload, options); });
+    });
   return passed;
 }

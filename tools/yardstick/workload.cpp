@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
+#include <iterator>
+#include <regex>
+#include <sstream>
 #include <stdexcept>
 
 namespace {
@@ -11,6 +13,18 @@ using Kind = Argument::Kind;
 
 const std::map<std::string, Kind> argumentKinds = {
     {"in", Kind::In}, {"out", Kind::Out}, {"inout", Kind::InOut}, {"scalar", Kind::Scalar}, {"scratch", Kind::Scratch},
+};
+
+const std::map<std::string, cl_channel_order> channelOrders = {
+    {"R", CL_R}, {"RG", CL_RG}, {"RGBA", CL_RGBA}, {"BGRA", CL_BGRA}};
+const std::map<std::string, cl_channel_type> channelTypes = {
+    {"UNORM_INT8", CL_UNORM_INT8},
+    {"UNORM_INT16", CL_UNORM_INT16},
+    {"UNSIGNED_INT8", CL_UNSIGNED_INT8},
+    {"SIGNED_INT16", CL_SIGNED_INT16},
+    {"SIGNED_INT32", CL_SIGNED_INT32},
+    {"HALF_FLOAT", CL_HALF_FLOAT},
+    {"FLOAT", CL_FLOAT},
 };
 
 // Applies header lines, one at a time, to a workload.
@@ -24,6 +38,10 @@ class HeaderParser {
       workload_.kernel = in.name();
     else if (directive == "requires")
       workload_.extensions.push_back(in.name());
+    else if (directive == "options")
+      workload_.buildOptions = in.rest();
+    else if (directive == "image")
+      image(in);
     else if (directive == "size")
       define(in, 4, static_cast<size_t>(scale_));
     else if (directive == "let")
@@ -94,6 +112,13 @@ class HeaderParser {
     return result;
   }
 
+  void image(Scanner& in) {
+    const std::string order = in.name(), type = in.name();
+    if (workload_.arguments.empty() || !channelOrders.count(order) || !channelTypes.count(type))
+      throw std::runtime_error("expected a known channel order and type, after a buffer");
+    workload_.arguments.back().image = ImageShape{{channelOrders.at(order), channelTypes.at(type)}, range(in)};
+  }
+
   void tolerance(Scanner& in) {
     Tolerance& limits = output(in.name()).tolerance;
     const std::map<std::string, double*> fields = {
@@ -127,6 +152,43 @@ void validate(const Workload& workload) {
     throw std::runtime_error("the header names no output");
 }
 
+Workload parse(const std::string& name, const std::string& source, Scale scale) {
+  Workload workload{name, source};
+  HeaderParser parser(workload, scale);
+  const std::string marker = "//@";
+  std::istringstream in(source);
+  std::string line;
+  for (int number = 1; std::getline(in, line); ++number) try {
+      if (line.starts_with(marker)) parser.parseLine(Scanner(line.substr(marker.size())));
+    } catch (const std::exception& error) {
+      throw std::runtime_error("line " + std::to_string(number) + ": " + error.what());
+    }
+  validate(workload);
+  return workload;
+}
+
+std::vector<std::string> wordsOf(const std::string& text) {
+  std::istringstream in(text);
+  return {std::istream_iterator<std::string>(in), {}};
+}
+
+// "each A B = a1 b1; a2 b2" gives two sources, with $A and $B replaced. A line that ends in ";" goes on.
+void expand(const std::string& name, const std::string& source, Scale scale, std::vector<Workload>& workloads) {
+  static const std::regex each(R"(//@ each ([\w ]+)=((?:.*;\n//@)*.*))");
+  std::smatch match;
+  if (!std::regex_search(source, match, each)) return workloads.push_back(parse(name, source, scale));
+  const std::vector<std::string> keys = wordsOf(match[1]);
+  std::istringstream rows(std::regex_replace(match.str(2), std::regex("//@"), ""));
+  for (std::string row; std::getline(rows, row, ';');) {
+    const std::vector<std::string> values = wordsOf(row);
+    if (values.size() != keys.size()) throw std::runtime_error("'" + row + "' does not fit its 'each' line");
+    std::string member = match.prefix().str() + match.suffix().str();
+    for (size_t i = 0; i < keys.size(); ++i)
+      member = std::regex_replace(member, std::regex("\\$" + keys[i] + "\\b"), values[i]);
+    expand(name + '.' + values[0], member, scale, workloads);
+  }
+}
+
 }  // namespace
 
 const char* scaleName(Scale scale) {
@@ -140,23 +202,8 @@ Scale parseScale(const std::string& name) {
   throw std::runtime_error("unknown scale '" + name + "'");
 }
 
-Workload loadWorkload(const std::filesystem::path& file, Scale scale) {
-  std::ifstream in(file);
-  if (!in) throw std::runtime_error("cannot read " + file.string());
-
-  Workload workload;
-  workload.name = file.stem().string();
-  HeaderParser parser(workload, scale);
-  const std::string marker = "//@";
-  std::string line;
-  for (int number = 1; std::getline(in, line); ++number) {
-    workload.source += line + '\n';
-    try {
-      if (line.compare(0, marker.size(), marker) == 0) parser.parseLine(Scanner(line.substr(marker.size())));
-    } catch (const std::exception& error) {
-      throw std::runtime_error("line " + std::to_string(number) + ": " + error.what());
-    }
-  }
-  validate(workload);
-  return workload;
+std::vector<Workload> loadWorkloads(const std::filesystem::path& file, Scale scale) {
+  std::vector<Workload> workloads;
+  expand(file.stem().string(), readFile(file), scale, workloads);
+  return workloads;
 }

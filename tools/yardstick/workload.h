@@ -2,8 +2,10 @@
 #pragma once
 
 #include "tools/yardstick/data.h"
+#include "tools/yardstick/device.h"
 
 #include <filesystem>
+#include <optional>
 
 enum class Scale { Tiny, Small, Large, Huge };
 
@@ -19,6 +21,7 @@ struct Argument {
   size_t count = 0;  // In scalars: a float4 counts as four.
   Expression fill;   // Empty for Out and Scratch.
   Tolerance tolerance;
+  std::optional<ImageShape> image;
 
   size_t bytes() const { return count * type->size; }
   bool isOutput() const { return kind == Kind::Out || kind == Kind::InOut; }
@@ -28,10 +31,12 @@ struct Workload {
   std::string name;
   std::string source;
   std::string kernel;
+  std::string buildOptions;
   std::vector<std::string> extensions;
   std::vector<Argument> arguments;
   std::vector<size_t> global;
   std::vector<size_t> local;  // Empty: the driver chooses.
 };
 
-Workload loadWorkload(const std::filesystem::path& file, Scale scale);
+// One for each combination of the file's "each" lines.
+std::vector<Workload> loadWorkloads(const std::filesystem::path& file, Scale scale);
