@@ -8,6 +8,7 @@
 #include "codegen/cpu/gang_choice.h"
 #include "codegen/cpu/gang_ids.h"
 #include "codegen/cpu/generic_pointers.h"
+#include "codegen/cpu/idle_atomics.h"
 #include "codegen/cpu/item_function.h"
 #include "codegen/cpu/known_arguments.h"
 #include "codegen/cpu/prefetch.h"
@@ -94,6 +95,7 @@ class VariantMaker {
     foldKnownArguments(*item_.function, info, known);
     tallies_ = redirectTallies(*item_.function, info, known);
     yields_ = yieldWhileWaiting(*item_.function, item_.usesSubGroups);
+
     result_.localBytes = item_.localBytes;
   }
 
@@ -166,6 +168,8 @@ class VariantMaker {
   }
 
   Function& scalarized(Function& function) {
+    // Only in widened code, so that the race shows whether it pays.
+    if (effort_ != Effort::Least) skipIdleAtomics(function);
     passes_.scalarize(function);
     dropNeedlessVolatility(optimized(function));
     if (effort_ == Effort::Least || privateArrayBytes(function) == 0) return function;

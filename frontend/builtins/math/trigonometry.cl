@@ -50,12 +50,29 @@ SLOW_PATH real farAngleForSine(real a, int quarterTurns) {
   return radiansOf((turns + QUARTER_TURN) >> 127 ? 2 * QUARTER_TURN - turns : turns);
 }
 
+// Between NEAR and this, doubles reduce a float angle. On a CPU, that keeps it in vectors.
+#ifdef __AMDGPU__
+#define MIDDLING NEAR
+#else
+#define MIDDLING (BITS == 32 && __moorea_fast_fma ? 0x1p40f : NEAR)
+#endif
+
+// The same as farAngleForSine().
+HELPER real middlingAngleForSine(double a, int quarterTurns) {
+  const double shift = 0.5 * quarterTurns, sum = FMA(a, M_1_PI, shift) + 0x1.8p52, n = sum - 0x1.8p52 - shift;
+  const real r = (real)FMA(n, -0x1.1a62633145c07p-53, FMA(n, -M_PI, a));
+  return as_long(sum) & 1 ? -r : r;
+}
+
 // sin(a + quarterTurns pi / 2), for a >= 0 and 0 or 1 quarter turns.
 HELPER real sine(real a, int quarterTurns) {
   const Whole n = quarterTurns ? nearestWhole(multiplyAdd(a, (real)M_1_PI, 0.5f), 1) : nearestWhole(a, (real)M_1_PI);
   real r = minusHalfTurns(a, quarterTurns ? n.value - 0.5f : n.value);
   r = fromBits(bitsOf(r) ^ (Bits)n.integer << (BITS - 1));
-  if (RARELY(a > NEAR)) r = farAngleForSine(a, quarterTurns);
+  if (RARELY(a > NEAR)) {
+    if (MIDDLING > NEAR) r = middlingAngleForSine(a, quarterTurns);
+    if (RARELY(a > MIDDLING)) r = farAngleForSine(a, quarterTurns);
+  }
   // Rounding can pass 1, and programs take acos(cos(x)) or sqrt(1 - sin(x)^2).
   return within(ODD_SERIES(r, kSin), -1, 1);
 }
