@@ -1,5 +1,6 @@
 #include "codegen/nvptx/instructions.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -182,6 +183,24 @@ Value* absoluteOfShort(Builder& ir, Operands x) {
   return ir.CreateTrunc(wide, x[0]->getType());
 }
 
+// For a choice between a number and a bound that keeps a NaN, such as x > 1 ? 1 : x.
+template <Intrinsic::ID kId>
+Value* bounded(Builder& ir, Operands x) {
+  return ir.CreateBinaryIntrinsic(kId, x[1], x[2]);
+}
+
+Expansion boundingFormOf(SelectInst& choice) {
+  Value* first = nullptr;
+  Value* second = nullptr;
+  const SelectPatternResult pattern = matchSelectPattern(&choice, first, second);
+  const auto* bound = dyn_cast_or_null<ConstantFP>(second);
+  if (!choice.getType()->isFloatTy() || !bound || bound->isZero() || pattern.NaNBehavior != SPNB_RETURNS_NAN ||
+      !is_contained(choice.operand_values(), first) || !is_contained(choice.operand_values(), second))
+    return nullptr;
+  if (pattern.Flavor == SPF_FMINNUM) return bounded<Intrinsic::minimum>;
+  return pattern.Flavor == SPF_FMAXNUM ? bounded<Intrinsic::maximum> : nullptr;
+}
+
 // Null if LLVM's own choice will do. The division and the root are within 2 ulps over the whole range.
 Expansion betterFormOf(const Instruction& instruction) {
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -255,10 +274,11 @@ void moveConstantsToGlobalMemory(Module& module) {
       readFromGlobalMemory(instruction, twins);
 }
 
-void chooseInstructions(Module& module) {
+void chooseInstructions(Module& module, bool boundsKeepNans) {
   for (Function& function : module) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-      const Expansion expand = betterFormOf(instruction);
+      auto* choice = dyn_cast<SelectInst>(&instruction);
+      const Expansion expand = choice && boundsKeepNans ? boundingFormOf(*choice) : betterFormOf(instruction);
       if (!expand) continue;
       const auto* call = dyn_cast<CallInst>(&instruction);
       const SmallVector<Value*> operands(call ? call->args() : std::as_const(instruction).operands());

@@ -20,6 +20,7 @@ void moveConstantsToGlobalMemory(llvm::Module& module);
 
 /// Picks the faster float divisions and square roots where OpenCL's accuracy allows them, and avoids an instruction
 /// that is compiled wrongly.
-void chooseInstructions(llvm::Module& module);
+/// `boundsKeepNans` says that the card has min.NaN and max.NaN.
+void chooseInstructions(llvm::Module& module, bool boundsKeepNans);
 
 }  // namespace moorea::nvptx

@@ -90,7 +90,7 @@ Bytes generate(Module& module, TargetMachine& machine, ProgramInfo& info, const 
   if (optimize) optimizeForCard(module, machine);
   for (nvptx::KernelEntry& entry : entries) entry.placeLocalVariables();
   nvptx::moveConstantsToGlobalMemory(module);
-  nvptx::chooseInstructions(module);
+  nvptx::chooseInstructions(module, machine.getTargetCPU() >= "sm_80");
   runPasses(module, machine, "function(dce),globaldce");
   return emitPtx(module, machine, listings);
 }

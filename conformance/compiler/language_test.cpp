@@ -151,8 +151,10 @@ TEST_CASE("Recursion and missing functions are refused by name") {
 }
 
 TEST_CASE("Far too much local memory is refused with the same limit") {
-  expectFailure(Session(), "kernel void k(global int* p) { volatile local int a[25000]; a[p[0]] = 1; p[1] = a[p[2]]; }",
-                "", "uses 100000 bytes of local memory, and a work-group may have 32768");
+  const Session cl;
+  expectFailure(cl, "kernel void k(global int* p) { volatile local int a[75000]; a[p[0]] = 1; p[1] = a[p[2]]; }", "",
+                "uses 300000 bytes of local memory, and a work-group may have " +
+                    std::to_string(cl.deviceInfo<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)));
 }
 
 TEST_CASE("Bytes of any number fill local memory exactly") {
@@ -215,7 +217,7 @@ TEST_CASE("Small private arrays take no local memory", "[gpu]") {
   expect(cl.groupInfo<cl_ulong>(kernel, CL_KERNEL_LOCAL_MEM_SIZE) == 0, "the kernel uses local memory");
 }
 
-TEST_CASE("Too much private memory is refused with the limit", "[gpu]") {
+TEST_CASE("Too much private memory is refused with the limit", "[gpu][amd]") {
   expectFailure(Session(), "kernel void k(global int* p) { int a[40000]; a[p[0]] = 1; p[1] = a[p[2]]; }", "",
                 "bytes of private memory, and a work-item may have 131056");
 }
@@ -233,7 +235,7 @@ TEST_CASE("A branch with two ways in keeps its value on both") {
   expectSame<double>(cl.download<double>(data), {-1, 4, 0, -2, 4, 0.5, 2, 4, 0, 1, 4, 0.5});
 }
 
-TEST_CASE("AMD builtins and inline assembly work", "[gpu]") {
+TEST_CASE("AMD builtins and inline assembly work", "[gpu][amd]") {
   Session cl;
   const std::string sum = R"(int sum(int a) { int r; __asm("v_add_u32 %0, 5, %1" : "=v"(r) : "v"(a)); return r; })";
   expectResult(cl, storing("sum(__builtin_amdgcn_ubfe(*out + 0xabcd, 4, 8))", sum), "", 0xbc + 5);

@@ -12,7 +12,7 @@ size_t metadataValue(const std::string& notes, const std::string& key) {
   return std::stoul(notes.substr(position + key.size() + 1));
 }
 
-TEST_CASE("llvm-objdump and llvm-readelf read a program binary", "[gpu]") {
+TEST_CASE("llvm-objdump and llvm-readelf read a program binary", "[gpu][amd]") {
   const Session cl;
   const Scratch scratch;
   const std::string file = scratch.write("k.hsaco", cl.binaryOf(cl.build(R"(
@@ -27,7 +27,7 @@ TEST_CASE("llvm-objdump and llvm-readelf read a program binary", "[gpu]") {
   for (const char* part : {"DYN", "gfx900", "scale.kd", "amdhsa.kernels"}) expectContains(elf.output, part);
 }
 
-TEST_CASE("Work-group figures are those of the code object", "[gpu]") {
+TEST_CASE("Work-group figures are those of the code object", "[gpu][amd]") {
   const Session cl;
   // Twenty float16 are live across the loop: more than a lane's 256 registers.
   const Program program = cl.build(R"(
@@ -60,7 +60,7 @@ TEST_CASE("Work-group figures are those of the code object", "[gpu]") {
   CHECK(cl.groupInfo<size_t>(kernel, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) == 64);
 }
 
-TEST_CASE("A code object made by stock clang and ld.lld runs", "[gpu][kernel]") {
+TEST_CASE("A code object made by stock clang and ld.lld runs", "[gpu][amd][kernel]") {
   const Scratch scratch;
   const std::string source = scratch.write("k.cl", R"(
     typedef struct { char bias; int factor; } Line;

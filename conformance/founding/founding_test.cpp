@@ -210,7 +210,7 @@ TEST_CASE("A group gets the device's local memory and not one byte more") {
   }
 }
 
-TEST_CASE("A compute unit has 65536 bytes of local memory", "[gpu]") {
+TEST_CASE("A compute unit has 65536 bytes of local memory", "[gpu][amd]") {
   const Session cl;
   CHECK(cl.hasExtension("cl_amd_device_attribute_query"));
   CHECK(cl.deviceInfo<cl_uint>(CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD) == 65536);

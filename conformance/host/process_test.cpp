@@ -61,7 +61,7 @@ TEST_CASE("child: quiet start", "[.]") {
   CHECK(threadCount() == before);
 }
 
-TEST_CASE("No thread starts before there is work for it") { expectChildPasses("child: quiet start"); }
+TEST_CASE("No thread starts before there is work for it", "[software]") { expectChildPasses("child: quiet start"); }
 
 TEST_CASE("An idle driver's threads sleep") {
   const Session cl;
@@ -125,7 +125,7 @@ TEST_CASE("Signals, the floating-point mode and the locale are the application's
   expectChildPasses("child: host state", {"MOOREA_CACHE_MEGABYTES=0"});
 }
 
-TEST_CASE("A forked child goes on using the parent's objects") {
+TEST_CASE("A forked child goes on using the parent's objects", "[software]") {
   if (kSanitized) return skip("Sanitizers do not support threads in a forked child.");
   const Session cl;
   REQUIRE(exercise(cl));
@@ -158,7 +158,7 @@ TEST_CASE("child: exit handler", "[.]") {
   CHECK(exercise(*cl));
 }
 
-TEST_CASE("An exit handler that was registered first can still use the driver") {
+TEST_CASE("An exit handler that was registered first can still use the driver", "[software]") {
   expectChildPasses("child: exit handler");
 }
 
@@ -187,7 +187,7 @@ TEST_CASE("child: no memory", "[.]") {
   CHECK(exercise(cl));
 }
 
-TEST_CASE("Running out of memory is an error code") {
+TEST_CASE("Running out of memory is an error code", "[software]") {
   if (kSanitized) return skip("Sanitizers need more memory than the limit leaves.");
   expectChildPasses("child: no memory");
 }

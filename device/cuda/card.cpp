@@ -8,6 +8,9 @@ namespace {
 // Freed memory beyond this goes back to the card, for other processes.
 constexpr uint64_t kSpareBytes = uint64_t{256} << 20;
 
+constexpr size_t kSignalWords = 256;
+constexpr size_t kSignalSpacing = 64;
+
 // From a pool, because cuMemFree() would wait for every kernel that is running.
 class DeviceMemory final : public Allocation {
  public:
@@ -66,6 +69,7 @@ Card::Card(DeviceHandle device) {
   uint64_t spareBytes = kSpareBytes;
   check(driver().cuMemPoolSetAttribute(pool_, kPoolReleaseThreshold, &spareBytes), "make a memory pool");
   poolStream_ = createStream();
+  signalWords_ = allocate(kSignalWords * kSignalSpacing, Placement::HostVisible);
 }
 
 std::unique_ptr<Allocation> Card::allocate(size_t bytes, Placement placement) const {
@@ -86,6 +90,11 @@ Card::Owned<EventHandle> Card::createEvent(unsigned flags) const {
   EventHandle event = nullptr;
   check(driver().cuEventCreate(&event, flags), "make an event");
   return own(event, driver().cuEventDestroy);
+}
+
+uint32_t* Card::takeSignalWord() {
+  const size_t index = signalWordsTaken_++;
+  return index < kSignalWords ? new (signalWords_->host + index * kSignalSpacing) uint32_t{0} : nullptr;
 }
 
 Card::Ferry Card::takeFerry() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -61,6 +62,9 @@ class Card {
   Owned<StreamHandle> createStream() const;
   Owned<EventHandle> createEvent(unsigned flags) const;
 
+  /// A word of pinned memory for the life of the process, or null once all are given out.
+  uint32_t* takeSignalWord();
+
   Ferry takeFerry();
   void giveBack(Ferry ferry);
 
@@ -68,6 +72,9 @@ class Card {
   ContextHandle context_ = nullptr;
   PoolHandle pool_ = nullptr;
   Owned<StreamHandle> poolStream_;  ///< Never has other work, so nothing that is queued on it waits.
+
+  std::unique_ptr<Allocation> signalWords_;  ///< Pinned at the start, since pinning may wait for running kernels.
+  std::atomic<size_t> signalWordsTaken_{0};
 
   std::mutex ferriesMutex_;
   std::vector<Ferry> ferries_;

@@ -13,6 +13,9 @@ namespace {
 // Being woken by the card takes many times as long as a small kernel runs, so the end is first polled for this long.
 constexpr uint64_t kPollNanoseconds = 10'000'000;
 
+// A stream that has faulted sets no word, so that is watched for only this long.
+constexpr uint64_t kSignalNanoseconds = 50'000;
+
 using Listener = std::function<void(const Outcome&)>;
 
 /// The work between two calls of notify().
@@ -49,7 +52,7 @@ Strided<Address> unified(Strided<Byte*> block) {
 
 class CudaStream final : public Stream {
  public:
-  explicit CudaStream(Card& card) : card_(card), stream_(card.createStream()) {}
+  explicit CudaStream(Card& card) : card_(card), stream_(card.createStream()), signal_(card.takeSignalWord()) {}
 
   void launch(const Entry& entry, const Grid& grid, ByteView kernarg) override {
     const auto& own = static_cast<const CudaEntry&>(entry);
@@ -138,11 +141,23 @@ class CudaStream final : public Stream {
     return {.start = now, .end = now};
   }
 
+  // After a kernel, the card sets a word in host memory a microsecond before the driver reports the stream idle.
+  bool signalsSoon() {
+    if (!signal_ || driver().cuStreamWriteValue32(stream_.get(), reinterpret_cast<Address>(signal_), ++signals_, 0) !=
+                        Result::Success)
+      return false;
+    const uint64_t deadline = steadyNanoseconds() + kSignalNanoseconds;
+    while (std::atomic_ref(*signal_).load(std::memory_order_acquire) != signals_)
+      if (steadyNanoseconds() > deadline) return false;
+    return true;
+  }
+
   /// Returns nothing if a thread has taken over the wait, and with it the batch and the listener.
   std::optional<Outcome> awaitBriefly(const Listener& listener) {
     const Card::Scope scope(card_);
     Result result = batch_.timed ? record(batch_.end) : Result::Success;
     if (result != Result::Success) return batch_.conclude(result);
+    if (!batch_.timed && !batch_.entries.empty() && signalsSoon()) return batch_.conclude(Result::Success);
     const uint64_t deadline = steadyNanoseconds() + kPollNanoseconds;
     while ((result = driver().cuStreamQuery(stream_.get())) == Result::NotReady) {
       if (steadyNanoseconds() < deadline) continue;
@@ -177,6 +192,8 @@ class CudaStream final : public Stream {
 
   Card& card_;
   Card::Owned<StreamHandle> stream_;
+  uint32_t* signal_;
+  uint32_t signals_ = 0;
   Batch batch_;
   Graphs* graphs_ = nullptr;  ///< Of the command buffer that is being replayed.
   size_t run_ = 0;

@@ -119,6 +119,7 @@ struct KernelNode {
     StreamHandle, void**, void**)                                                                             \
   X(cuStreamCreate, "", StreamHandle*, unsigned)                                                              \
   X(cuStreamDestroy, "_v2", StreamHandle)                                                                     \
+  X(cuStreamWriteValue32, "_v2", StreamHandle, Address, uint32_t, unsigned)                                   \
   X(cuStreamQuery, "", StreamHandle)                                                                          \
   X(cuStreamSynchronize, "", StreamHandle)                                                                    \
   X(cuEventCreate, "", EventHandle*, unsigned)                                                                \

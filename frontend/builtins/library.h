@@ -23,6 +23,7 @@
 #define __moorea_fast_fma true
 #define __moorea_fast_ldexp true
 #define __moorea_fast_half true
+#define __moorea_on_cpu false
 #endif
 
 #ifdef __AMDGPU__

@@ -36,7 +36,8 @@ __attribute__((const)) local ulong* __moorea_group_scratch(uint count);
 __attribute__((const)) bool __moorea_is_constant(double value);
 
 // Switches that are set for each program.
-extern constant bool __moorea_fast_fma;      // fma() is an instruction.
-extern constant bool __moorea_fast_ldexp;    // So is ldexp().
-extern constant bool __moorea_fast_half;     // So are the conversions between half and float.
+extern constant bool __moorea_fast_fma;    // fma() is an instruction.
+extern constant bool __moorea_fast_ldexp;  // So is ldexp().
+extern constant bool __moorea_fast_half;   // So are the conversions between half and float.
+extern constant bool __moorea_on_cpu;
 extern constant bool __moorea_relaxed_math;  // The program accepts the accuracy of -cl-unsafe-math-optimizations.

@@ -93,6 +93,7 @@ FITS = [
     # Raised by half an ulp at its peak, so that float arithmetic reaches 1 there.
     odd_tail("sin", lambda r: mp.sin(r) * (1 + 2**-25 * (2 * r / mp.pi) ** 4), 1.62, (4, 0)),
     odd_tail("sin", mp.sin, 1.62, (0, 8)),
+    Fit("kCos", "(cos(r) - 1) / r^2, in r^2", lambda z: (mp.cos(z**0.5) - 1) / z, (0, 0.69), (4, 7), lambda z: z),
     odd_tail("tan", mp.tan, 0.83, (7, 15)),
     Fit("kSinPi", "sinpi(r) / r, in r^2", over_root(mp.sinpi), (0, 0.25), (5, 9)),
     odd_tail("atan", mp.atan, 0.501, (5, 12)),

@@ -50,12 +50,8 @@ SLOW_PATH real farAngleForSine(real a, int quarterTurns) {
   return radiansOf((turns + QUARTER_TURN) >> 127 ? 2 * QUARTER_TURN - turns : turns);
 }
 
-// Between NEAR and this, doubles reduce a float angle. On a CPU, that keeps it in vectors.
-#ifdef __AMDGPU__
-#define MIDDLING NEAR
-#else
-#define MIDDLING (BITS == 32 && __moorea_fast_fma ? 0x1p40f : NEAR)
-#endif
+// Between NEAR and this, doubles reduce a float angle, which keeps it in vectors.
+#define MIDDLING (BITS == 32 && __moorea_on_cpu && __moorea_fast_fma ? 0x1p40f : NEAR)
 
 // The same as farAngleForSine().
 HELPER real middlingAngleForSine(double a, int quarterTurns) {
@@ -64,26 +60,48 @@ HELPER real middlingAngleForSine(double a, int quarterTurns) {
   return as_long(sum) & 1 ? -r : r;
 }
 
+HELPER real distantAngleForSine(real a, int quarterTurns) {
+  real r = MIDDLING > NEAR ? middlingAngleForSine(a, quarterTurns) : 0;
+  if (RARELY(a > MIDDLING)) r = farAngleForSine(a, quarterTurns);
+  return r;
+}
+
+// Rounding can pass 1, and programs take acos(cos(x)) or sqrt(1 - sin(x)^2).
+HELPER real sineWithinQuarterTurn(real r) { return within(ODD_SERIES(r, kSin), -1, 1); }
+
 // sin(a + quarterTurns pi / 2), for a >= 0 and 0 or 1 quarter turns.
 HELPER real sine(real a, int quarterTurns) {
   const Whole n = quarterTurns ? nearestWhole(multiplyAdd(a, (real)M_1_PI, 0.5f), 1) : nearestWhole(a, (real)M_1_PI);
   real r = minusHalfTurns(a, quarterTurns ? n.value - 0.5f : n.value);
   r = fromBits(bitsOf(r) ^ (Bits)n.integer << (BITS - 1));
-  if (RARELY(a > NEAR)) {
-    if (MIDDLING > NEAR) r = middlingAngleForSine(a, quarterTurns);
-    if (RARELY(a > MIDDLING)) r = farAngleForSine(a, quarterTurns);
-  }
-  // Rounding can pass 1, and programs take acos(cos(x)) or sqrt(1 - sin(x)^2).
-  return within(ODD_SERIES(r, kSin), -1, 1);
+  if (RARELY(a > NEAR)) r = distantAngleForSine(a, quarterTurns);
+  return sineWithinQuarterTurn(r);
 }
 
 BUILTIN real sin(real x) { return RELAXED ? (real)native_sin((float)x) : timesSignOf(sine(FABS(x), 0), x); }
 BUILTIN real cos(real x) { return RELAXED ? (real)native_cos((float)x) : sine(FABS(x), 1); }
 
-#define SINCOS(space, ...)                          \
-  BUILTIN real sincos(real x, space real* cosine) { \
-    *cosine = cos(x);                               \
-    return sin(x);                                  \
+// One reduction, to an eighth of a turn, serves both.
+HELPER real sineAndCosine(real x, real* cosine) {
+  const real a = FABS(x);
+  const Whole n = nearestWhole(a, (real)M_2_PI);
+  const real r = minusHalfTurns(a, n.value / 2);
+  const real odd = ODD_SERIES(r, kSin), even = multiplyAdd(r * r, POLYNOMIAL(r * r, kCos), 1);
+  real result = timesSignOf(n.integer & 1 ? even : odd, fromBits((Bits)n.integer << (BITS - 2)));
+  *cosine = timesSignOf(n.integer & 1 ? odd : even, fromBits((Bits)(n.integer + 1) << (BITS - 2)));
+  if (RARELY(a > NEAR)) {
+    result = sineWithinQuarterTurn(distantAngleForSine(a, 0));
+    *cosine = sineWithinQuarterTurn(distantAngleForSine(a, 1));
+  }
+  return timesSignOf(result, x);
+}
+
+#define SINCOS(space, ...)                                                         \
+  BUILTIN real sincos(real x, space real* cosine) {                                \
+    real own;                                                                      \
+    const real result = RELAXED ? (own = cos(x), sin(x)) : sineAndCosine(x, &own); \
+    *cosine = own;                                                                 \
+    return result;                                                                 \
   }
 EACH_WRITABLE_SPACE(SINCOS)
 
