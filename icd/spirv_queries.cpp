@@ -30,7 +30,7 @@ constexpr Grant kGrants[] = {
     {"__opencl_c_images", {13, 20, 43, 44, 46, 47}},
     {"__opencl_c_read_write_images", {14}},
     {"__opencl_c_generic_address_space", {38}},
-    {"__opencl_c_subgroups", {18}},
+    {"__opencl_c_subgroups", {18, 58}},
     {"__opencl_c_work_group_collective_functions", {18}},
     {"cl_khr_subgroup_non_uniform_vote", {61, 62}},
     {"cl_khr_subgroup_non_uniform_arithmetic", {61, 63}},

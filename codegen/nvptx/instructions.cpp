@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -218,6 +219,38 @@ Expansion betterFormOf(const Instruction& instruction) {
   return nullptr;
 }
 
+// The suffix of PTX's `red`, if it has this operation.
+std::optional<std::string> reductionFor(const AtomicRMWInst& update) {
+  constexpr std::pair<AtomicRMWInst::BinOp, std::string_view> kNames[] = {
+      {AtomicRMWInst::Add, "add.u"},  {AtomicRMWInst::Min, "min.s"},  {AtomicRMWInst::Max, "max.s"},
+      {AtomicRMWInst::UMin, "min.u"}, {AtomicRMWInst::UMax, "max.u"}, {AtomicRMWInst::And, "and.b"},
+      {AtomicRMWInst::Or, "or.b"},    {AtomicRMWInst::Xor, "xor.b"}};
+  const unsigned bits = update.getType()->getScalarSizeInBits();
+  for (const auto& [operation, name] : kNames)
+    if (operation == update.getOperation() && bits >= 32) return concat(name, bits);
+  return std::nullopt;
+}
+
+// A warp does not wait for a `red`. That reads nothing, though, so it cannot come before a fence that acquires.
+void reduceWithoutWaiting(Function& function) {
+  const auto mayFence = [](const Instruction& step) {
+    return isa<FenceInst>(step) || (isa<CallInst>(step) && !isa<IntrinsicInst>(step) && step.mayWriteToMemory());
+  };
+  if (any_of(instructions(function), mayFence)) return;
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+    if (!update || !update->use_empty() || update->getPointerAddressSpace() != space::kGlobal) continue;
+    const std::optional<std::string> suffix = reductionFor(*update);
+    if (!suffix) continue;
+    Builder ir(update);
+    auto* type = FunctionType::get(ir.getVoidTy(), {update->getPointerOperand()->getType(), update->getType()}, false);
+    ir.CreateCall(InlineAsm::get(type, concat("red.global.", *suffix, " [$0], $1;"),
+                                 update->getType()->isIntegerTy(64) ? "l,l,~{memory}" : "l,r,~{memory}", true),
+                  {update->getPointerOperand(), update->getValOperand()});
+    update->eraseFromParent();
+  }
+}
+
 Value* applyToElements(Builder& ir, Expansion expand, Operands operands) {
   auto* type = dyn_cast<FixedVectorType>(operands[0]->getType());
   if (!type) return expand(ir, operands);
@@ -276,6 +309,7 @@ void moveConstantsToGlobalMemory(Module& module) {
 
 void chooseInstructions(Module& module, bool boundsKeepNans) {
   for (Function& function : module) {
+    if (function.hasKernelCallingConv()) reduceWithoutWaiting(function);
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       auto* choice = dyn_cast<SelectInst>(&instruction);
       const Expansion expand = choice && boundsKeepNans ? boundingFormOf(*choice) : betterFormOf(instruction);

@@ -119,6 +119,7 @@ TEST_CASE("trigonometric functions are within their limits", "[kernel]") {
   expectAccurateInBoth({
       {"sin(x)", 4, OF(sinl(x))},
       {"cos(x)", 4, OF(cosl(x))},
+      {"sincos(x, &whole)", 4, OF(sinl(x))},
       {"sincos(x, &whole), whole", 4, OF(cosl(x))},
       {"tan(x)", 5, OF(tanl(x))},
       {"sinpi(x)", 4, OF(sinPi(x))},

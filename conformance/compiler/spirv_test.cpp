@@ -8,6 +8,7 @@ namespace {
 std::string assembled(const std::string& decorations, const std::string& declarations, const std::string& body) {
   const Scratch scratch;
   const std::string text = R"(OpCapability Addresses
+    OpCapability SubgroupDispatch
     OpCapability Kernel
     OpCapability Int64
     OpMemoryModel Physical64 OpenCL

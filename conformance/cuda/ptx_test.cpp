@@ -43,6 +43,13 @@ TEST_CASE("All local memory is dynamic shared memory") {
   expectLacks(ptx, "declared");
 }
 
+TEST_CASE("An atomic is not waited for, unless its result or a fence needs it") {
+  const auto with = [](const std::string& body) { return ptxOf("kernel void k(global int* p) {" + body + "}"); };
+  expectContains(with("atomic_min(p, 3);"), "red.global.min.s32");
+  expectLacks(with("p[1] = atomic_min(p, 3);"), "red.global");
+  expectLacks(with("atomic_min(p, 3); mem_fence(CLK_GLOBAL_MEM_FENCE);"), "red.global");
+}
+
 TEST_CASE("Constant and restricted memory go through the read-only cache, and no other does") {
   const auto reading = [](const std::string& parameter) {
     return ptxOf("kernel void k(global int* out, " + parameter + " in) { out[0] = in[get_global_id(0)]; }");

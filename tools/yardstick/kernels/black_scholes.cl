@@ -1,7 +1,7 @@
 // Closed-form prices of European options: exp, log, sqrt and division.
 //
 //@ kernel black_scholes
-//@ size n = 2^12, 2^18, 2^22, 2^27
+//@ size n = 2^12, 2^18, 2^22, 5 * 2^25
 //@ in float spot[n] = random(10, 50)
 //@ in float strike[n] = random(10, 50)
 //@ in float years[n] = random(0.25, 5)

@@ -2,7 +2,7 @@
 // fall either way with rounding.
 //
 //@ kernel assign_clusters
-//@ size n = 200, 20000, 250000, 8000000
+//@ size n = 200, 20000, 250000, 12000000
 //@ let dimensions = 16
 //@ let clusters = 20
 //@ in float features[dimensions * n] = random(0, 1)

@@ -1,7 +1,7 @@
 // Paths of an Asian option, with a 64-bit generator and Box-Muller normals.
 //
 //@ kernel monte_carlo
-//@ size n = 128, 2^13, 2^17, 2^23
+//@ size n = 128, 2^13, 2^17, 2^24
 //@ in ulong seeds[n] = random(1, 2^48)
 //@ out float payoff[n]
 //@ scalar int steps = 32

@@ -1,7 +1,7 @@
 // Lennard-Jones forces from a neighbour list: gathered float4 positions and a cut-off.
 //
 //@ kernel neighbour_forces
-//@ size n = 128, 2^13, 2^17, 2^22
+//@ size n = 128, 2^13, 2^17, 3 * 2^22
 //@ let neighbours = 48
 //@ in float4 positions[n] = random(0, 4)
 //@ in int lists[neighbours * n] = (i % n + 1 + floor(random(0, 100))) % n
