@@ -1,1 +1,5 @@
 moorea_add_conformance_test(founding SIMD SOURCES founding_test.cpp code_object_test.cpp)
+foreach(processor gfx600 gfx803 gfx1030)
+  add_test(NAME founding.${processor} COMMAND founding_test "~[.]~[cpu]~[once]")
+  set_tests_properties(founding.${processor} PROPERTIES LABELS gpu ENVIRONMENT "TEST_DEVICE=gpu;MOOREA_DEVICES=${processor}")
+endforeach()

@@ -12,19 +12,28 @@ size_t metadataValue(const std::string& notes, const std::string& key) {
   return std::stoul(notes.substr(position + key.size() + 1));
 }
 
+std::string processorOf(const Session& cl) {
+  const auto name = cl.deviceInfo<std::string>(CL_DEVICE_NAME);
+  const size_t start = name.find("gfx");
+  return name.substr(start, name.find_first_of(" ):", start) - start);
+}
+
 TEST_CASE("llvm-objdump and llvm-readelf read a program binary", "[gpu][amd]") {
   const Session cl;
   const Scratch scratch;
   const std::string file = scratch.write("k.hsaco", cl.binaryOf(cl.build(R"(
     kernel void scale(global float* data, float factor) { data[get_global_id(0)] *= factor; })")));
 
-  const std::string code = outputOf({llvmTool("llvm-objdump"), "--disassemble", file});
-  for (const char* part : {"elf64-amdgpu", "<scale>:", "v_mul_f32", "s_endpgm"}) expectContains(code, part);
+  if (processorOf(cl) != "gfx600") {  // LLVM cannot disassemble that.
+    const std::string code = outputOf({llvmTool("llvm-objdump"), "--disassemble", file});
+    for (const char* part : {"elf64-amdgpu", "<scale>:", "v_mul_f32", "s_endpgm"}) expectContains(code, part);
+  }
 
   const Finished elf = runCommand({llvmTool("llvm-readelf"), "--all", file});
   CHECK(elf.status == 0);
   CHECK(elf.errors.empty());
-  for (const char* part : {"DYN", "gfx900", "scale.kd", "amdhsa.kernels"}) expectContains(elf.output, part);
+  for (const char* part : {"DYN", "scale.kd", "amdhsa.kernels"}) expectContains(elf.output, part);
+  expectContains(elf.output, processorOf(cl));
 }
 
 TEST_CASE("Work-group figures are those of the code object", "[gpu][amd]") {
@@ -55,9 +64,9 @@ TEST_CASE("Work-group figures are those of the code object", "[gpu][amd]") {
   CHECK(cl.groupInfo<cl_ulong>(kernel, CL_KERNEL_PRIVATE_MEM_SIZE) ==
         metadataValue(notes, ".private_segment_fixed_size"));
   CHECK(cl.groupInfo<cl_ulong>(kernel, CL_KERNEL_LOCAL_MEM_SIZE) == metadataValue(notes, ".group_segment_fixed_size"));
-  // Each of the four SIMDs has room for one such wave.
-  CHECK(cl.groupInfo<size_t>(kernel, CL_KERNEL_WORK_GROUP_SIZE) == 4 * 64);
-  CHECK(cl.groupInfo<size_t>(kernel, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) == 64);
+  CHECK(cl.groupInfo<size_t>(kernel, CL_KERNEL_WORK_GROUP_SIZE) == metadataValue(notes, ".max_flat_workgroup_size"));
+  CHECK(cl.groupInfo<size_t>(kernel, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) ==
+        metadataValue(notes, ".wavefront_size"));
 }
 
 TEST_CASE("A code object made by stock clang and ld.lld runs", "[gpu][amd][kernel]") {
@@ -73,11 +82,11 @@ TEST_CASE("A code object made by stock clang and ld.lld runs", "[gpu][amd][kerne
       __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
       *mine = tile[size - 1 - id] * line.factor + line.bias;
     })");
-  outputOf({llvmTool("clang"), "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-mcode-object-version=5", "-nogpulib",
-            GENERATE("-O2", "-O0"), "-c", source, "-o", scratch.path("k.o")});
+  Session cl;
+  outputOf({llvmTool("clang"), "--target=amdgcn-amd-amdhsa", "-mcpu=" + processorOf(cl), "-mcode-object-version=5",
+            "-nogpulib", GENERATE("-O2", "-O0"), "-c", source, "-o", scratch.path("k.o")});
   outputOf({llvmTool("ld.lld"), "-shared", scratch.path("k.o"), "-o", scratch.path("k.hsaco")});
 
-  Session cl;
   struct Line {
     cl_char bias;
     cl_int factor;

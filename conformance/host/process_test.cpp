@@ -214,7 +214,9 @@ TEST_CASE("Processes append their commands to one timeline") {
   const std::string summarize = R"(
 import json, sys
 events = json.loads(open(sys.argv[1]).read().rstrip(",\n") + "]")
-print([(e["name"], e["args"]["size"].split(" in ")[0], e["dur"] > 0) for e in events if e["ph"] == "X"]))";
+commands = [(e["name"], e["args"]["size"].split(" in ")[0], e["dur"] > 0) for e in events if e["ph"] == "X"]
+half = len(commands) // 2
+print(commands[half - 2 : half] + commands[-2:]))";  // A card's self-test comes before them.
   const std::string once = "('k', '262144 work-items', True), ('read buffer', '1048576 bytes', True)";
   CHECK(outputOf({"python3", "-c", summarize, folder.path("t.json")}) == "[" + once + ", " + once + "]\n");
 }

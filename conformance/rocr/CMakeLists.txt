@@ -11,13 +11,22 @@ set_target_properties(hsakmt_stand_in PROPERTIES OUTPUT_NAME hsakmt SOVERSION 1 
 
 moorea_add_test_program(rocr_test SOURCES rocr_test.cpp LIBRARIES moorea_test_support)
 set_target_properties(rocr_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/conformance)
-add_dependencies(rocr_test moorea_driver hsakmt_stand_in)
+add_dependencies(rocr_test moorea_driver moorea_cli hsakmt_stand_in)
 
 # ROCr is not instrumented, so the thread sanitizer cannot see how it orders things.
 if(NOT MOOREA_SANITIZE MATCHES thread)
-  foreach(name rocr founding api)
+  set(environment "TEST_DEVICE=gpu;MOOREA_DEVICES=amd,cpu;LD_LIBRARY_PATH=${folder}")
+  foreach(name rocr founding api builtins compiler host)
     add_test(NAME ${name}.rocr COMMAND ${name}_test "~[.]~[cpu]~[software]")
-    set_tests_properties(${name}.rocr PROPERTIES LABELS rocr
-                         ENVIRONMENT "TEST_DEVICE=gpu;MOOREA_DEVICES=amd,cpu;LD_LIBRARY_PATH=${folder}")
+    set_tests_properties(${name}.rocr PROPERTIES LABELS rocr ENVIRONMENT "${environment}")
   endforeach()
+
+  file(GLOB kernels ${PROJECT_SOURCE_DIR}/tools/yardstick/kernels/*.cl)
+  set(run yardstick run --scale small --time 0 ${kernels})
+  add_test(NAME yardstick.reference COMMAND ${run} --device cpu --save reference)
+  add_test(NAME yardstick.rocr COMMAND ${run} --device gpu --check reference)
+  set_tests_properties(yardstick.reference PROPERTIES FIXTURES_SETUP reference)
+  set_tests_properties(yardstick.rocr PROPERTIES FIXTURES_REQUIRED reference)
+  set_tests_properties(yardstick.reference yardstick.rocr PROPERTIES LABELS rocr ENVIRONMENT
+    "${environment};OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;MOOREA_CACHE_DIR=${PROJECT_BINARY_DIR}/conformance/cache")
 endif()

@@ -86,8 +86,11 @@ class PacketProcessor {
 
   bool perform(unsigned type, const hsa_kernel_dispatch_packet_t& packet) {
     switch (type) {
-      case HSA_PACKET_TYPE_VENDOR_SPECIFIC: return true;  // ROCr flushes the instruction cache with these.
-      case HSA_PACKET_TYPE_KERNEL_DISPATCH: return dispatch(packet);
+      case HSA_PACKET_TYPE_VENDOR_SPECIFIC:
+        return true;  // ROCr flushes the instruction cache with these.
+                      // A broken card passes over kernels with local memory, which ROCr's own do not have.
+      case HSA_PACKET_TYPE_KERNEL_DISPATCH:
+        return (packet.group_segment_size != 0 && setting("STAND_IN") == "broken") || dispatch(packet);
       case HSA_PACKET_TYPE_BARRIER_AND: {
         const auto barrier = std::bit_cast<hsa_barrier_and_packet_t>(packet);
         return await([&] {

@@ -15,6 +15,11 @@ TEST_CASE("The card has its own memory and true figures, and passes its self-tes
   CHECK(cl.deviceInfo<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE) >= 256 << 20);
 }
 
+TEST_CASE("A card that computes wrongly is not listed, and the command says why", "[stand-in]") {
+  const Finished listing = runCommand({buildPath("bin/moorea"), "devices"}, {"STAND_IN=broken"});
+  expectContains(listing.output.substr(listing.output.find("Not listed")), "failed its self-test: work-item 0 gave");
+}
+
 TEST_CASE("Transfers larger than the staging memory arrive whole") {
   const Session cl;
   const auto values = tabulate<cl_uint>((19 << 18) + 3, [](size_t i) { return i * 2654435761U; });

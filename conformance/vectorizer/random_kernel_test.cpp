@@ -1,6 +1,8 @@
 // RANDOM_KERNELS=FIRST:COUNT chooses the seeds. Every fourth kernel is also run specialised.
 #include "conformance/vectorizer/random_kernel.h"
 
+#include <deque>
+
 #include "conformance/vectorizer/specializing.h"
 
 namespace moorea::test {
@@ -18,7 +20,7 @@ std::vector<uint32_t> resultOf(Session& cl, cl_kernel kernel, const RandomKernel
   return result;
 }
 
-TEST_CASE("random kernels agree unvectorized, vectorized, specialised and on the software GPU", "[kernel]") {
+TEST_CASE("random kernels agree unvectorized, vectorized, specialised and on every GPU", "[kernel]") {
   unsigned long first = 1;
   unsigned long count = 8;
   if (const char* range = std::getenv("RANDOM_KERNELS")) {
@@ -28,7 +30,8 @@ TEST_CASE("random kernels agree unvectorized, vectorized, specialised and on the
     count = std::strtoul(colon + 1, nullptr, 10);
   }
   Session cpu(devices(CL_DEVICE_TYPE_CPU).at(0));
-  Session gpu(devices(CL_DEVICE_TYPE_GPU).at(0));
+  std::deque<Session> gpus;
+  for (cl_device_id device : devices(CL_DEVICE_TYPE_GPU)) gpus.emplace_back(device);
   for (unsigned long seed = first; seed < first + count; ++seed) {
     const RandomKernel random = makeRandomKernel(seed);
     INFO("seed " << seed << ", groups of " << Catch::Detail::stringify(random.local) << ", " << random.items
@@ -36,14 +39,15 @@ TEST_CASE("random kernels agree unvectorized, vectorized, specialised and on the
     INFO((count == 1 ? random.source : ""));
     try {
       const auto expected = resultOf(cpu, buildWithPolicy(cpu, random.source, false, "-w -cl-opt-disable"), random);
-      const auto compare = [&](const char* name, Session& cl, const Kernel& kernel, int launches) {
+      const auto compare = [&](const std::string& name, Session& cl, const Kernel& kernel, int launches) {
         INFO(name);
         while (launches-- > 0) expectSame(resultOf(cl, kernel, random), expected);
       };
       compare("vectorized", cpu, buildWithPolicy(cpu, random.source, false, "-w"), 1);
       if (seed % 4 == 0)
         compare("specialised", cpu, buildWithPolicy(cpu, random.source, true, "-w"), kLaunchesForAllVariants);
-      compare("software GPU", gpu, gpu.kernel(random.source, "-w"), 1);
+      for (Session& gpu : gpus)
+        compare(gpu.deviceInfo<std::string>(CL_DEVICE_NAME), gpu, gpu.kernel(random.source, "-w"), 1);
     } catch (const std::exception& error) {
       FAIL_CHECK(error.what());
     }
