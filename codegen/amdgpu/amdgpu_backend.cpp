@@ -7,6 +7,7 @@
 #include "codegen/amdgpu/access_guards.h"
 #include "codegen/amdgpu/hsa_metadata.h"
 #include "codegen/amdgpu/processors.h"
+#include "codegen/amdgpu/scalar_friendly.h"
 #include "codegen/emission.h"
 #include "codegen/inspection.h"
 #include "codegen/line_table.h"
@@ -32,7 +33,14 @@ constexpr std::string_view kAfterGuards =
     "amdgpu-attributor";
 
 void optimize(const CodegenJob& job, llvm::TargetMachine& machine) {
-  if (!job.options.guardAccesses) return runPasses(job.module, machine, job.options.optimize ? kOptimizing : kMinimal);
+  if (!job.options.guardAccesses && !job.options.optimize) return runPasses(job.module, machine, kMinimal);
+  if (!job.options.guardAccesses) {
+    for (llvm::Function& function : job.module) {
+      hoistSizeQueries(function);
+      narrowLoopCounters(function);
+    }
+    return runPasses(job.module, machine, kOptimizing);
+  }
   markBarriers(job.module);
   inlineEverything(job.module);
   runPasses(job.module, machine, "always-inline,globaldce,function(mem2reg)");

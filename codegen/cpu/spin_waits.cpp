@@ -4,8 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "codegen/cpu/loop_facts.h"
 #include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/loop_facts.h"
 
 using namespace llvm;
 

@@ -5,9 +5,9 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include "codegen/cpu/loop_facts.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/shape_analysis.h"
+#include "codegen/loop_facts.h"
 
 using namespace llvm;
 

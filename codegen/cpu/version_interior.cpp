@@ -18,8 +18,8 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "codegen/cpu/item_function.h"
-#include "codegen/cpu/loop_facts.h"
 #include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/loop_facts.h"
 
 using namespace llvm;
 

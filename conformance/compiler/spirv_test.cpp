@@ -58,6 +58,18 @@ TEST_CASE("Clang's SPIR-V runs, with every address space, structs and builtins")
   expectSame(cl.download<int>(out), {706, 507, 308, 209});
 }
 
+TEST_CASE("Loops whose counters Clang has widened count as before") {
+  Session cl;
+  const Kernel kernel = cl.kernel(built(cl, loadSpirv(cl, spirvOf(R"(
+    kernel void k(global long* out, global int* table, int first, int end, long beyond) {
+      for (int i = first; i < end; i++) out[0] += table[i + 2];
+      for (long i = beyond - 2; i != beyond; i++) out[1] = out[1] * table[0] + i;
+    })"))));
+  const Memory out = cl.zeros<int64_t>(2);
+  cl.run(kernel, {1}, {}, out, cl.upload<int>({1, 20, 300, 4000, 50000}), -1, 2, (int64_t{1} << 31) + 1);
+  expectSame<int64_t>(cl.download<int64_t>(out), {4320, (int64_t{1} << 32) - 1});
+}
+
 TEST_CASE("printf works from SPIR-V") {
   Session cl;
   const Program program =

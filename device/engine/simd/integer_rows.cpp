@@ -25,6 +25,36 @@ MOOREA_INLINE Wide add(Wide a, Wide b) {
   return {low, select(low < a.low, high + 1, high)};
 }
 
+using AddWide =
+    Lanewise<Wide(U32, U32, U32, U32),
+             decltype([](U32 a, U32 aHigh, U32 b, U32 bHigh) { return add({a, aHigh}, {b, bHigh}); }), Use::Frequent>;
+constexpr u8 kScalarAddend = 0b1100;
+
+/// Adds a scalar to a register pair in place. As a pointer steps through a loop, its high word seldom changes.
+MOOREA_HANDLER advance(Wave& wave, const Op* op) {
+  const u32 step = wave.get<u32>(op->src[2]);
+  u32* low = wave.row(op->dst);
+  Words<1> sums[kChunks];
+  U32 highest = 0;
+#pragma unroll
+  for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
+    highest = __builtin_elementwise_max(highest, loadChunk(low, chunk));
+    sums[chunk] = {loadChunk(low, chunk) + step};
+  }
+  if (wave.get<u32>(op->src[3]) != 0 || bitsOf(highest > ~step) != 0) [[unlikely]]
+    [[clang::musttail]] return AddWide::run<kScalarAddend>(wave, op);
+  writeResult<kChunks>(low, sums, activeLanes(wave, op));
+  MOOREA_CONTINUE();
+}
+
+constexpr Row advanceRow() {
+  Row row = AddWide::row("advance_wide");
+  row.vectorSources = ~kScalarAddend & 0b1111;
+  row.flexibleSources = 0;
+  row.handlers = kHandlers<advance>;
+  return row;
+}
+
 MOOREA_INLINE Flagged<U32> addWithCarry(U32 a, U32 b, Mask carry) {
   const U32 sum = select(carry, a + b + 1, a + b);
   return {sum, convert<Mask>(sum < a) | (carry & convert<Mask>(sum == a))};
@@ -149,8 +179,8 @@ constexpr Row kRows[] = {
         "v_sub_co_u32 clamp",
         [](U32 a, U32 b) { return Flagged<U32>{kSubtractSaturated(a, b), subtractWithBorrow(a, b, false).flag}; }),
 
-    frequent<Wide(U32, U32, U32, U32)>("add_wide",
-                                       [](U32 a, U32 aHigh, U32 b, U32 bHigh) { return add({a, aHigh}, {b, bHigh}); }),
+    AddWide::row("add_wide"),
+    advanceRow(),
 
     frequent<Ternary>("mad_low", kMultiplyAdd),
     frequent<Wide(U32, U32, Wide)>("mad_wide", [](U32 a, U32 b, Wide c) { return add(multiplyWide(a, b), c); }),

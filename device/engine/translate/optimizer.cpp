@@ -45,6 +45,19 @@ void fuseBranches(Block& block) {
   block.steps = std::move(steps);
 }
 
+/// Gives a shorter row to each wide addition of a scalar in place.
+void advanceInPlace(const RowTable& rows, Block& block) {
+  for (Step& step : block.steps) {
+    if (!step.is("add_wide")) continue;
+    auto [low, high, addend, addendHigh] = step.src;
+    if (addend.isVector()) std::swap(low, addend);
+    if (addendHigh.isVector()) std::swap(high, addendHigh);
+    if (low != step.dst.part(0) || high != step.dst.part(1) || addend.isVector() || addendHigh.isVector()) continue;
+    step.row = rows.find("advance_wide");
+    step.src = {low, high, addend, addendHigh};
+  }
+}
+
 }  // namespace
 
 void optimize(const RowTable& rows, std::vector<Block>& blocks, bool isDefaultMode) {
@@ -62,7 +75,10 @@ void optimize(const RowTable& rows, std::vector<Block>& blocks, bool isDefaultMo
     block.steps = history.finish();
   }
   removeDeadCode(rows, blocks, Masks::DropWhereHarmless);
-  for (Block& block : blocks) fuseBranches(block);
+  for (Block& block : blocks) {
+    advanceInPlace(rows, block);
+    fuseBranches(block);
+  }
 }
 
 }  // namespace moorea::engine

@@ -162,6 +162,20 @@ TEST_CASE("Optimised programs leave the same registers") {
   }
 }
 
+TEST_CASE("A pointer that advances in place carries when it must") {
+  const Assembled assembled(R"(
+    s_mov_b64 exec, -1
+    v_add_co_u32 v4, vcc, 0x2000000, v4
+    v_addc_co_u32 v5, vcc, 0, v5, vcc
+    s_mov_b64 vcc, 0
+  )" + std::string(kEnding));
+  const Program optimized = assembled.translated(0, true);
+  const Handler advance = hostRows(64).find("advance_wide")->handlers[0];
+  REQUIRE(std::ranges::count(optimized.ops, advance, &Op::run) == 1);
+  for (unsigned seed = 0; seed < 20; ++seed)
+    REQUIRE((registersAfter(optimized, seed) == registersAfter(assembled.translated(0, false), seed)));
+}
+
 TEST_CASE("Address arithmetic moves into the access") {
   const Assembled assembled(R"(
     v_mov_b32 v7, s3

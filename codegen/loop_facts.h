@@ -7,7 +7,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
-namespace moorea::cpu {
+namespace moorea {
 
 /// LLVM's analyses of a function's loops, outside a pass manager.
 struct LoopFacts {
@@ -27,4 +27,4 @@ struct LoopFacts {
   llvm::ScalarEvolution evolution;
 };
 
-}  // namespace moorea::cpu
+}  // namespace moorea
