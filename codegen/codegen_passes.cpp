@@ -9,6 +9,7 @@
 
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
 #include <llvm/PassInfo.h>
 
@@ -50,10 +51,23 @@ class PreventHoisting : public llvm::FunctionPass {
 
 }  // namespace
 
+// Sharing constants across a long function makes the time of x86's register allocation quadratic, and they would be
+// loaded again at each use anyway.
+CodegenPasses::CodegenPasses(const llvm::Module& module) {
+  constexpr size_t kManyBlocks = 500;
+  keepsConstantsLocal_ = module.getTargetTriple().isX86() && llvm::any_of(module, [](const llvm::Function& function) {
+                           return function.size() > kManyBlocks;
+                         });
+}
+
 void CodegenPasses::add(llvm::Pass* pass) {
   const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
-  if (info && info->getPassArgument() == "structurizecfg") PassManager::add(new PreventHoisting);
-  PassManager::add(pass);
+  const llvm::StringRef name = info ? info->getPassArgument() : "";
+  if (name == "structurizecfg") PassManager::add(new PreventHoisting);
+  if (keepsConstantsLocal_ && (name == "early-machinelicm" || name == "machine-cse"))
+    delete pass;
+  else
+    PassManager::add(pass);
 }
 
 }  // namespace moorea

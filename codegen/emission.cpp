@@ -29,10 +29,12 @@ void initializeAmdgpu() {
 }
 
 // Private arrays moved to local memory, and padding there, would take from what the application counts on.
+// Below its count of blocks for a huge function, CodeGenPrepare starts over after each change.
 // Each run of LLD resets LLVM's options, so these are set for each build.
 void setAmdgpuOptions() {
-  for (const auto& [name, value] :
-       {std::pair("disable-promote-alloca-to-lds", "true"), {"amdgpu-super-align-lds-globals", "false"}})
+  for (const auto& [name, value] : {std::pair("disable-promote-alloca-to-lds", "true"),
+                                    {"amdgpu-super-align-lds-globals", "false"},
+                                    {"cgpp-huge-func", "200"}})
     llvm::cl::getRegisteredOptions().at(name)->addOccurrence(0, name, value);
 }
 
@@ -71,7 +73,7 @@ llvm::SmallVector<char, 0> emit(llvm::Module& module, llvm::TargetMachine& machi
   llvm::raw_svector_ostream stream(output);
   llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();
-  CodegenPasses passes;
+  CodegenPasses passes(module);
   passes.add(new llvm::TargetLibraryInfoWrapperPass(library));
   require(!machine.addPassesToEmitFile(passes, stream, nullptr, type), CL_BUILD_PROGRAM_FAILURE,
           "LLVM cannot emit code for this target");
