@@ -6,6 +6,7 @@
 #include "device/abi/byte_io.h"
 #include "device/abi/cpu_abi.h"
 #include "device/abi/kernel_abi.h"
+#include "device/host/machine.h"
 #include "runtime/image.h"
 
 namespace moorea::runtime {
@@ -32,11 +33,18 @@ bool areDistinct(const PackedLaunch& launch) {
   return true;
 }
 
+bool exceedsCaches(const MemoryArgument& buffer, const PackedLaunch& launch) {
+  static const uint64_t cacheBytes = device::hostCapabilities().cacheBytes;
+  uint64_t total = 0;
+  for (const MemoryArgument& use : launch.memory) total += use.memory->size();
+  return cacheBytes != 0 && 4 * buffer.memory->size() >= cacheBytes && total >= 2 * cacheBytes;
+}
+
 // The size of a small buffer as one byte, a rounded-up logarithm. The compiler may give each thread a copy of it.
-Bytes sizeClassOf(const MemoryArgument& buffer) {
+Bytes sizeClassOf(const MemoryArgument& buffer, const PackedLaunch& launch) {
   constexpr size_t kLeast = 4 << 10;
   constexpr size_t kMost = 64 << 10;
-  if (buffer.memory->size() > kMost) return {};
+  if (buffer.memory->size() > kMost) return exceedsCaches(buffer, launch) ? Bytes{kCpuExceedsCaches} : Bytes();
   return {static_cast<std::byte>(std::bit_width(std::max(kLeast, buffer.memory->size()) - 1))};
 }
 
@@ -74,7 +82,8 @@ Specialization factsOf(const KernelInfo& kernel, const PackedLaunch& launch) {
     known.arguments.push_back(isWorthKnowing(argument) ? copyOf(launch.kernarg.subspan(argument.offset, argument.size))
                                                        : Bytes());
   for (const MemoryArgument& use : launch.memory)
-    known.arguments[use.index] = use.memory->isBuffer() ? sizeClassOf(use) : copyOf(bytesOfValue(descriptorOf(use)));
+    known.arguments[use.index] =
+        use.memory->isBuffer() ? sizeClassOf(use, launch) : copyOf(bytesOfValue(descriptorOf(use)));
   return known;
 }
 
@@ -89,7 +98,10 @@ bool holdsFor(const Specialization& known, const KernelInfo& kernel, const Packe
   for (const MemoryArgument& use : launch.memory) {
     const Bytes& fields = known.arguments[use.index];
     if (use.memory->isBuffer()) {
-      if (!fields.empty() && use.memory->size() > size_t{1} << static_cast<unsigned>(fields[0])) return false;
+      if (fields.empty()) continue;
+      if (fields[0] == kCpuExceedsCaches ? !exceedsCaches(use, launch)
+                                         : use.memory->size() > size_t{1} << static_cast<unsigned>(fields[0]))
+        return false;
       continue;
     }
     if (!std::ranges::equal(fields, bytesOfValue(commonFields(readValue<ImageDescriptor>(fields), descriptorOf(use)))))

@@ -129,9 +129,12 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
 
   offer({withVectors(4)});
   if (candidates.empty()) offer({withVectors(2)});
+  const bool isBoundByMemory = traits.streamingAccesses * kSizePerPrefetch >= traits.size;
+  if (candidates.empty()) offer({withVectors(1)});
+  if (isBoundByMemory && traits.hasHugeOutput) offer({candidates[0].gang, true, true});
   offer({withVectors(1)});
   if (2 * traits.wideValues > traits.size && lanes >= 8) offer({gangOf(1, traits, groupSize, lanes / 2)});
-  if (traits.streamingAccesses * kSizePerPrefetch >= traits.size) offer({candidates[0].gang, true});
+  if (isBoundByMemory) offer({candidates[0].gang, true});
   offer({withVectors(2)});
   if (traits.hasLoops || traits.hasBarriers) offer({withVectors(8)});
   if ((traits.slowSize * kSizePerSlowPart >= traits.size || groupSize[0] < lanes) &&

@@ -22,6 +22,7 @@ struct Traits {
   size_t streamingAccesses = 0;  ///< Regular ones, to global memory.
   size_t wideValues = 0;         ///< Of 64 bits, in vectors. Each takes two registers.
   size_t carriedValues = 0;      ///< The most vectors that any loop takes from one round to the next.
+  bool hasHugeOutput = false;
   bool hasLoops = false;
   bool hasBarriers = false;
   bool keepsGroupsApart = false;       ///< They have local memory, barriers or sub-groups of their own.
@@ -38,6 +39,7 @@ bool mostlyMovesWideVectors(const llvm::Function& item);
 struct Candidate {
   Gang gang;  ///< One of a single item stands for code that is not widened.
   bool prefetches = false;
+  bool streams = false;  ///< Its stores bypass the caches.
 
   bool operator==(const Candidate&) const = default;
 };

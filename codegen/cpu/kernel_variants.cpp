@@ -141,6 +141,7 @@ class VariantMaker {
     prepare(probe, {lanes_, lanes_, 2, 2}, false);
     Traits traits = traitsOf(probe, lanes_);
     traits.keepsGroupsApart |= isFlat();
+    traits.hasHugeOutput = !StreamedBuffers(scalar, info_, known_).empty();
     probe.eraseFromParent();
 
     if (suitsOwnVectors(item)) addUnwidened(copyOf(item), true);
@@ -208,6 +209,8 @@ class VariantMaker {
   void addWidened(Function& function, const Candidate& candidate) {
     const Gang& gang = candidate.gang;
     const bool isThorough = effort_ == Effort::Thorough;
+    std::optional<StreamedBuffers> streamed;
+    if (candidate.streams) streamed.emplace(function, info_, known_);
     const GroupPlan plan = prepare(
         function, gang, isThorough && function.getInstructionCount() * gang.vectors() <= kMostVersionedInstructions);
     const std::vector<Shape> parameters = parameterShapes(gang, known_);
@@ -218,7 +221,7 @@ class VariantMaker {
       passes_.prepareForWidening(function);
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
     }
-    if (candidate.prefetches && prefetchForLaterGroups(function, known_, gang.width()))
+    if (candidate.prefetches && prefetchForLaterGroups(function, known_, gang.width(), streamed ? &*streamed : nullptr))
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
     size_t budget = isThorough ? kMostVersionedInstructions / gang.vectors() : kMostQuicklyVersionedInstructions;
     for (unsigned count = 0;
@@ -227,6 +230,7 @@ class VariantMaker {
     Function* widened = widenFunction(*shapes, {result_.remarks, !isThorough && gang.lanes >= kLanesWithScatters});
     function.eraseFromParent();
     add(*widened, plan);
+    if (streamed) streamed->bypassCaches(*result_.variants.back().code.function);
   }
 
   void addUnwidened(Function& function, bool prefetches = false) {

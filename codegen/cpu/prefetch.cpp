@@ -19,7 +19,8 @@ constexpr int64_t kLeadItems = 256;
 
 }  // namespace
 
-bool prefetchForLaterGroups(Function& item, const Specialization& known, unsigned gangWidth) {
+bool prefetchForLaterGroups(Function& item, const Specialization& known, unsigned gangWidth,
+                            const StreamedBuffers* streamed) {
   // A gang whose lanes are neighbouring items, and whose columns are the same item of neighbouring groups.
   std::vector<Shape> parameters(kItemParameters);
   parameters[kSlot] = Shape::varying();
@@ -35,7 +36,9 @@ bool prefetchForLaterGroups(Function& item, const Specialization& known, unsigne
     std::set<std::pair<const Value*, int64_t>> lines;
     for (Instruction& access : block) {
       Value* pointer = getLoadStorePointerOperand(&access);
-      if (!pointer || pointer->getType()->getPointerAddressSpace() != kGlobalSpace) continue;
+      if (!pointer || pointer->getType()->getPointerAddressSpace() != kGlobalSpace ||
+          (streamed && streamed->holds(pointer)))
+        continue;
       const int64_t groupStep = shapes[pointer].steps[Shape::Column].value_or(0);
       const int64_t itemStep = shapes[pointer].steps[Shape::Lane].value_or(0);
       if (groupStep == 0 || itemStep == 0) continue;

@@ -8,6 +8,7 @@
 #include "codegen/cpu/item_function.h"
 #include "codegen/cpu/vectorizer/atomic_algebra.h"
 #include "codegen/cpu/vectorizer/markers.h"
+#include "device/abi/cpu_abi.h"
 
 using namespace llvm;
 
@@ -45,9 +46,9 @@ std::vector<Tally> redirectTallies(Function& item, const KernelInfo& info, const
   for (const auto [argument, sizeClass] : zip(info.arguments, known.arguments)) {
     const auto& pointers = loads[&argument];
     SmallVector<AtomicRMWInst*> updates;
-    if (argument.kind != ArgumentInfo::Kind::Buffer || sizeClass.empty() || pointers.size() != 1 ||
-        pointers[0]->getType() != item.getArg(kTallies)->getType() || !collectUpdates(*pointers[0], updates) ||
-        updates.empty())
+    if (argument.kind != ArgumentInfo::Kind::Buffer || sizeClass.empty() || sizeClass[0] == kCpuExceedsCaches ||
+        pointers.size() != 1 || pointers[0]->getType() != item.getArg(kTallies)->getType() ||
+        !collectUpdates(*pointers[0], updates) || updates.empty())
       continue;
     const uint64_t offset = tallies.empty() ? 0 : tallies.back().offset + tallies.back().bytes;
     tallies.push_back({argument.offset, offset, uint64_t{1} << static_cast<unsigned>(sizeClass[0]),

@@ -16,6 +16,7 @@ add_dependencies(rocr_test moorea_driver moorea_cli hsakmt_stand_in)
 # ROCr is not instrumented, so the thread sanitizer cannot see how it orders things.
 if(NOT MOOREA_SANITIZE MATCHES thread)
   set(environment "TEST_DEVICE=gpu;MOOREA_DEVICES=amd,cpu;LD_LIBRARY_PATH=${folder}")
+  list(APPEND environment LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0)
   foreach(name rocr founding api builtins compiler host)
     add_test(NAME ${name}.rocr COMMAND ${name}_test "~[.]~[cpu]~[software]")
     set_tests_properties(${name}.rocr PROPERTIES LABELS rocr ENVIRONMENT "${environment}")

@@ -56,6 +56,23 @@ TEST_CASE("narrow groups that run as one cover the range exactly, partial groups
   }
 }
 
+TEST_CASE("an output larger than the caches arrives whole, whatever the alignment of its rows", "[cpu]") {
+  Session cl;
+  constexpr int kWidth = 4099;
+  const size_t height = cl.deviceInfo<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) / sizeof(int) / kWidth + 1;
+  const auto values = tabulate<int>(height * kWidth, [](size_t i) { return i; });
+  const Memory in = cl.upload(values);
+  forEachVariant(cl, R"(kernel void k(global const int* in, global int* out, int w) {
+    int x = get_global_id(0), i = get_global_id(1) * w + x;
+    if (x < w) out[i] = in[i];
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(values.size());
+                   cl.run(kernel, {4160, height}, {64, 1}, in, out, kWidth);
+                   CHECK((cl.download<int>(out) == values));
+                 });
+}
+
 TEST_CASE("filters are right at the borders and inside", "[kernel]") {
   Session cl;
   constexpr int kWidth = 203;

@@ -22,6 +22,9 @@ constexpr uint32_t kCpuMaxGroupSize = 1024;
 /// Code that is not specialised for large launches takes buffer sizes and global ids to be below this.
 constexpr uint32_t kCpuSmallLimit = (1U << 31) - (1U << 24);
 
+/// What Specialization::arguments holds for a buffer that the caches cannot keep from one launch to the next.
+constexpr std::byte kCpuExceedsCaches{63};
+
 /// KernelInfo::symbol names an array of these: variants of one kernel that differ only in speed.
 struct CpuKernelDescriptor {
   CpuKernelFunction run;

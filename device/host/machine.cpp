@@ -112,7 +112,10 @@ Capabilities hostCapabilities() {
   static const uint32_t megahertz = clockMegahertz();
   static const uint64_t memoryBytes =
       std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), controlGroupLimit("memory", memoryQuota));
-  static const uint64_t cacheBytes = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+  // The third level that one core sees. sysconf() would give that of all the processor's dies together.
+  static const uint64_t cacheBytes =
+      std::max<uint64_t>(leadingNumber(readStart("/sys/devices/system/cpu/cpu0/cache/index3/size")).value_or(0) << 10,
+                         std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L));
   return {.computeUnits = usableCores(),
           .clockMegahertz = megahertz,
           .memoryBytes = memoryBytes,
