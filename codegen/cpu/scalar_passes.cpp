@@ -76,7 +76,8 @@ void ScalarPasses::optimize(Function& item) const {
   for (unsigned round = 0; round < kMostUnrollingRounds && markLoopsOverSmallArrays(item); ++round)
     runPasses(item, machine_, concat("loop(loop-unroll-full),", simplify));
   runPasses(item, machine_,
-            concat("gvn,sccp,correlated-propagation,bdce,", kCombine, ",dse,loop-mssa(licm),adce,simplifycfg,sroa"));
+            concat("reassociate,gvn,sccp,correlated-propagation,bdce,", kCombine,
+                   ",dse,loop-mssa(licm),adce,simplifycfg,sroa"));
 }
 
 void ScalarPasses::simplify(Function& item) const { runPasses(item, machine_, "instsimplify,simplifycfg,early-cse"); }
