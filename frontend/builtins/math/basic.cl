@@ -71,8 +71,19 @@ HELPER int exponentOf(real x) {
   return (int)(bitsOf(FABS(normalized(x))) >> FRACTION_BITS) - bias;
 }
 
-BUILTIN int ilogb(real x) { return hasExponent(x) ? exponentOf(x) : x == 0 ? FP_ILOGB0 : INT_MAX; }
-BUILTIN real logb(real x) { return hasExponent(x) ? (real)exponentOf(x) : x == 0 ? -INF : x * x; }
+HELPER int exponentOfNormal(real x) { return (int)(bitsOf(FABS(x)) >> FRACTION_BITS) - EXPONENT_BIAS; }
+
+BUILTIN int ilogb(real x) {
+  int result = exponentOfNormal(x);
+  if (RARELY(!isPositiveNormal(FABS(x)))) result = hasExponent(x) ? exponentOf(x) : x == 0 ? FP_ILOGB0 : INT_MAX;
+  return result;
+}
+
+BUILTIN real logb(real x) {
+  real result = (real)exponentOfNormal(x);
+  if (RARELY(!isPositiveNormal(FABS(x)))) result = hasExponent(x) ? (real)exponentOf(x) : x == 0 ? -INF : x * x;
+  return result;
+}
 
 #define WITH_OUTPUT(space, ...)                                                                      \
   BUILTIN real frexp(real x, space int* exponent) {                                                  \

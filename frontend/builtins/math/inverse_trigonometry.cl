@@ -37,8 +37,16 @@ HELPER real firstQuadrant(real rise, real run, real halfTurn) {
   return steep ? halfTurn / 2 - angle : angle;
 }
 
-BUILTIN real atan(real x) { return COPYSIGN(firstQuadrant(FABS(x), 1, PI), x); }
-BUILTIN real atanpi(real x) { return COPYSIGN(firstQuadrant(FABS(x), 1, 1), x); }
+// The same for a run of 1, which needs no scaling.
+HELPER real arctangent(real x, real halfTurn) {
+  const real a = FABS(x);
+  const bool steep = a > 2, shallow = a <= 0.5f;
+  const real ratio = (shallow ? a : steep ? -1 : a - 1) / (shallow ? 1 : steep ? a : a + 1);
+  return COPYSIGN(inUnit(ODD_SERIES(ratio, kAtan), halfTurn) + (shallow ? 0 : steep ? halfTurn / 2 : halfTurn / 4), x);
+}
+
+BUILTIN real atan(real x) { return arctangent(x, PI); }
+BUILTIN real atanpi(real x) { return arctangent(x, 1); }
 
 HELPER real arctangent(real y, real x, real halfTurn) {
   real angle = firstQuadrant(FABS(y), FABS(x), halfTurn);
