@@ -145,7 +145,7 @@ def measure_file(options: argparse.Namespace, file: Path) -> dict[str, Row]:
 def measure_all(options: argparse.Namespace) -> dict[str, Row]:
     if options.metric in PROBES:
         return measure(options, "startup", [options.metric, "--time", str(options.time)])
-    table = {}
+    table: dict[str, Row] = {}
     for number, file in enumerate(options.files, 1):
         print(f"[{number}/{len(options.files)}] {file.stem}", file=sys.stderr)
         table |= measure_file(options, file)

@@ -8,4 +8,6 @@
 //@ out ushort y[n * $W]
 //@ global n
 
-kernel void scale(global const half* x, global half* y) { $STORE($LOAD(get_global_id(0), x) * 1.37f, get_global_id(0), y); }
+kernel void scale(global const half* x, global half* y) {
+  $STORE($LOAD(get_global_id(0), x) * 1.37f, get_global_id(0), y);
+}
