@@ -15,7 +15,7 @@ namespace moorea::cpu {
 namespace {
 
 constexpr uint64_t kLargestArrayInRegisters = 1024;
-constexpr uint64_t kLargestUnrolledLoop = 2500;
+constexpr uint64_t kLargestUnrolledLoop = 5000;
 constexpr uint64_t kLargestRowLoop = 80;
 
 uint64_t sizeOf(const Loop& loop) {
@@ -78,10 +78,15 @@ void prefetchLaterRows(GetElementPtrInst& row, const Loop& loop, ScalarEvolution
 bool markLoopsOverSmallArrays(Function& item) {
   LoopFacts facts(item);
   bool marked = false;
-  for (Loop* loop : facts.loops.getLoopsInPreorder()) {
+  DenseMap<const Loop*, uint64_t> growth;  // By the unrolling of the loops within.
+  const auto loops = facts.loops.getLoopsInPreorder();
+  for (Loop* loop : reverse(loops)) {
     const uint64_t trips = facts.evolution.getSmallConstantTripCount(loop);
-    if (trips > 0 && trips * sizeOf(*loop) <= kLargestUnrolledLoop && indexesSmallArray(*loop))
-      marked |= mark(*loop, trips);
+    const uint64_t size = sizeOf(*loop) + growth.lookup(loop);
+    const bool unrolls =
+        trips > 0 && trips * size <= kLargestUnrolledLoop && indexesSmallArray(*loop) && mark(*loop, trips);
+    growth[loop->getParentLoop()] += (unrolls ? trips : 1) * size - sizeOf(*loop);
+    marked |= unrolls;
   }
   return marked;
 }

@@ -106,6 +106,27 @@ TEST_CASE("filters are right at the borders and inside", "[kernel]") {
                  });
 }
 
+TEST_CASE("indices that repeat or exchange neighbours read the right elements, aligned or not", "[kernel]") {
+  Session cl;
+  const Memory in = cl.upload(tabulate<int>(300, [](size_t i) { return i * i % 251; }));
+  const int shift = GENERATE(0, 3);
+  forEachVariant(cl, R"(kernel void k(global const int* in, global int* out, int shift) {
+    int i = get_global_id(0), x = i + shift;
+    if (i < 250) out[i] = in[x / 2] + 3 * in[x ^ 1] + 5 * in[x % 4 + 1] + 7 * ((global const uchar*)in)[4 * (x / 8)] +
+                          ((global const int2*)in)[x >> 2].y;
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(250);
+                   cl.run(kernel, {256}, {64}, in, out, shift);
+                   expectSame(cl.download<int>(out), tabulate<int>(250, [&](int i) {
+                                const auto at = [](int index) { return index * index % 251; };
+                                const int x = i + shift;
+                                return at(x / 2) + 3 * at(x ^ 1) + 5 * at(x % 4 + 1) + 7 * at(x / 8) +
+                                       at(x / 4 * 2 + 1);
+                              }));
+                 });
+}
+
 TEST_CASE("rows of the items' own, even or ragged, and transpositions are read whole", "[kernel]") {
   Session cl;
   constexpr int kSide = 48;

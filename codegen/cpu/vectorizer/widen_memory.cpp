@@ -3,14 +3,17 @@
 //   dense      the lanes are a few fields apart: whole vectors, masked, and shuffled into fields
 //   shared     all lanes have one address: a scalar access
 //   guessed    the address probably has such a step: test that, and take the slow way if it has not
+//   patterned  the lanes probably repeat or exchange the fields of a short stretch: test that, load it and shuffle
 //   records    several fields per lane: one short vector per lane, transposed
 //   scattered  a gather or a scatter
 #include "codegen/cpu/vectorizer/widen_memory.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <bit>
 
+#include "codegen/cpu/vectorizer/lane_pattern.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/transpose.h"
 
@@ -20,6 +23,7 @@ namespace moorea::cpu {
 namespace {
 
 constexpr int64_t kCheapStride = 2;
+constexpr uint64_t kLongestPattern = 2;  // In vectors.
 
 // One vector's access to a group. Each way returns the fields of a load, and nothing for a store.
 class VectorAccess {
@@ -45,8 +49,9 @@ class VectorAccess {
     if (isRegular(shape.steps[Shape::Lane]) && gang.runLength >= 4) return runByRun(*shape.steps[Shape::Lane]);
 
     findAddresses();
-    if (!shape.isVector() || gang.runsPerVector() > 1 || !isRegular(shape.likelyStep)) return irregular();
-    return guessed(*shape.likelyStep);
+    if (!shape.isVector() || gang.runsPerVector() > 1) return irregular();
+    if (isRegular(shape.likelyStep)) return guessed(*shape.likelyStep);
+    return stores() || builder_.options.smallCode ? irregular() : patternedOrIrregular();
   }
 
  private:
@@ -177,18 +182,47 @@ class VectorAccess {
   }
   Value* pointers() { return root_ ? at(offsets_) : pointers_; }
 
-  Parts guessed(int64_t step) {
+  // Takes `way`, with the first lane's address, if the active lanes lie at these distances from it.
+  Parts ifLanesLieAt(ArrayRef<int64_t> distances, Value* otherDoubt, function_ref<Parts(Value*)> way) {
     Value* places =
         ir_.CreateFreeze(root_ ? offsets_ : ir_.CreatePtrToInt(pointers_, builder_.wideType(ir_.getInt64Ty())));
     Value* first = ir_.CreateExtractElement(places, uint64_t{0});
-    Value* steps =
-        ir_.CreateMul(ir_.CreateStepVector(places->getType()), ConstantInt::getSigned(places->getType(), step));
-    Value* expected = ir_.CreateAdd(ir_.CreateVectorSplat(lanes_, first), steps);
+    const auto steps = map_to_vector(
+        distances, [&](int64_t distance) -> Constant* { return ConstantInt::getSigned(first->getType(), distance); });
+    Value* expected = ir_.CreateAdd(ir_.CreateVectorSplat(lanes_, first), ConstantVector::get(steps));
     Value* strays = builder_.any(ir_.CreateAnd(ir_.CreateICmpNE(places, expected), mask_));
     return builder_.choose(
-        ir_.CreateNot(strays),
-        [&] { return regular(root_ ? at(first) : ir_.CreateIntToPtr(first, group_.base->getType()), step); },
+        ir_.CreateNot(ir_.CreateOr(strays, otherDoubt)),
+        [&] { return way(root_ ? at(first) : ir_.CreateIntToPtr(first, group_.base->getType())); },
         [&] { return irregular(); });
+  }
+
+  Parts guessed(int64_t step) {
+    const auto distances = map_to_vector(seq<int64_t>(lanes_), [&](int64_t lane) { return lane * step; });
+    return ifLanesLieAt(distances, ir_.getFalse(), [&](Value* start) { return regular(start, step); });
+  }
+
+  // With every item active, all that lies between their addresses is in one object.
+  Parts patternedOrIrregular() {
+    const SmallVector<int64_t> distances = likelyPattern(group_.base, builder_.shapes, lanes_);
+    if (distances.empty() || any_of(distances, [&](int64_t distance) { return distance % fieldBytes_ != 0; }))
+      return irregular();
+    const auto [lowest, highest] = std::ranges::minmax(distances);
+    const uint64_t count = (highest - lowest) / fieldBytes_ + fields();
+    if (count > kLongestPattern * lanes_) return irregular();
+    return ifLanesLieAt(distances, builder_.any(ir_.CreateNot(mask_)), [&](Value* start) {
+      const unsigned loadedCount = std::bit_ceil(count);
+      const auto wanted =
+          map_to_vector(seq(loadedCount), [&](unsigned index) -> Constant* { return ir_.getInt1(index < count); });
+      Value* stretch =
+          ir_.CreateMaskedLoad(vectorOf(loadedCount), offsetBy(start, lowest), Align(1), ConstantVector::get(wanted));
+      Parts loaded;
+      for (size_t field = 0; field < fields(); ++field)
+        loaded.push_back(ir_.CreateShuffleVector(stretch, map_to_vector(distances, [&](int64_t distance) -> int {
+                                                   return (distance - lowest) / fieldBytes_ + field;
+                                                 })));
+      return loaded;
+    });
   }
 
   // For the ways that cost the same however few lanes are active.
