@@ -37,7 +37,7 @@ void expectCollectives(std::initializer_list<Collective> collectives) {
     const size_t start = get_group_id(0) * get_local_size(0) * get_local_size(1);
     const long x = in[start + get_local_linear_id()];
     const uint lane = get_sub_group_local_id();
-    *width = get_max_sub_group_size();
+    if (get_global_linear_id() == 0) *width = get_max_sub_group_size();
     out += (start + get_local_linear_id()) * COUNT;)";
   for (const Collective& collective : collectives) source += concat("*out++ = ", collective.expression, ";\n");
   Session cl;

@@ -134,7 +134,7 @@ def summarize(tests: list[Test], record: Record, accepted: set[str]) -> tuple[st
     failures = []
     for test in tests:
         verdict = result.verdict if (result := record.results.get(test.key)) else "not run"
-        if verdict == "fail" and test.key in accepted:
+        if verdict == "fail" and accepted & {test.key, f"{record.folder.name}/{test.key}"}:
             verdict = "accepted"
         elif verdict in FAILURES:
             failures.append(f"{verdict} on {record.folder.name}: {test.key}")
