@@ -2,17 +2,22 @@
 
 #include <llvm/IR/LegacyPassManager.h>
 
+namespace llvm {
+class TargetMachine;
+}
+
 namespace moorea {
 
 /// A list for a target machine to fill with its passes. It adds those that keep clear of faults in LLVM's own, and
 /// leaves out those that would take too long on `module`.
 class CodegenPasses : public llvm::legacy::PassManager {
  public:
-  explicit CodegenPasses(const llvm::Module& module);
+  CodegenPasses(const llvm::Module& module, const llvm::TargetMachine& machine);
 
   void add(llvm::Pass* pass) override;
 
  private:
+  bool isGfx6_;
   bool keepsConstantsLocal_;
 };
 

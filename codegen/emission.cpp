@@ -73,7 +73,7 @@ llvm::SmallVector<char, 0> emit(llvm::Module& module, llvm::TargetMachine& machi
   llvm::raw_svector_ostream stream(output);
   llvm::TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();
-  CodegenPasses passes(module);
+  CodegenPasses passes(module, machine);
   passes.add(new llvm::TargetLibraryInfoWrapperPass(library));
   require(!machine.addPassesToEmitFile(passes, stream, nullptr, type), CL_BUILD_PROGRAM_FAILURE,
           "LLVM cannot emit code for this target");

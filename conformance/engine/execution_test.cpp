@@ -18,6 +18,20 @@ TEST_CASE("an instruction that the engine cannot run is named when it is reached
   expectContains(cl.takeMessages(), words);
 }
 
+TEST_CASE("an address may be reached from above, and an atomic's may be a uniform product", "[portable]") {
+  Session cl;
+  const Memory data = cl.upload<int>({10, 20, 30, 40});
+  cl.run(cl.kernel(R"(kernel void k(global int* data, ulong a, ushort b) {
+    ulong product = a * a * b;
+    global int* above = data + get_global_id(0) + 1;
+    __asm("" : "+v"(above));
+    if ((int)product > 0) data[3] = above[-1];
+    for (int i = 0; i < b; i++) atomic_xor(&data[1 + (product & 1)], i);
+  })"),
+         {1}, {}, data, cl_ulong{3}, cl_ushort{3});
+  expectSame(cl.download<int>(data), {10, 20, 30 ^ 1 ^ 2, 10});
+}
+
 TEST_CASE("a wave that spins lets the later waves of its group run", "[portable]") {
   Session cl;
   const Memory out = cl.zeros<int>(4);

@@ -167,7 +167,9 @@ constexpr Row kRows[] = {
     scalar("is_zero", [](u32 low, u32 high) -> u32 { return (low | high) == 0; }),
     scalar("and_lanes_b32", [](u32 a, u32 b) { return a & b; }),
     scalar("and_lanes_b64", [](u64 a, u64 b) { return a & b; }),
-    scalar("buffer_base", [](u32 low, u32 high, u32 offset) { return inAperture(high & 0xffff, low) + offset; }),
+    // Addresses wrap at 48 bits, and compilers count on it for negative offsets.
+    scalar("buffer_base",
+           [](u32 low, u32 high, u32 offset) { return inAperture(signedField(high, 15, 0), low) + offset; }),
 
     scalar("s_add_u32", [](u32 a, u32 b) { return withCarry(u64{a} + b); }),
     scalar("s_sub_u32", [](u32 a, u32 b) { return withCarry(u64{a} - b); }),
