@@ -37,8 +37,7 @@ void addFeatures(Arguments& arguments, const Target& target, unsigned languageVe
   for (const Feature& feature : featuresOf(target)) {
     if (feature.kind == Feature::Kind::ApiExtension) continue;
     enabled += concat(",+", feature.name);
-    if (feature.kind == Feature::Kind::LanguageExtension || languageVersion >= 300)
-      arguments.push_back(concat("-D", feature.name));
+    if (languageVersion >= feature.firstLanguage) arguments.push_back(concat("-D", feature.name));
   }
   add(arguments, {enabled, "-D__OPENCL_VERSION__=300"});
   if (supports(target, "__opencl_c_images")) add(arguments, {"-D__IMAGE_SUPPORT__"});

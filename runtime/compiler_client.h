@@ -13,7 +13,7 @@ std::optional<CompileReply> findCompiled(const CompileRequest& request);
 
 /// Leaves a note in the cache for later processes, in case this one ends before it has the reply.
 void noteWanted(const CompileRequest& request);
-/// Whether another process has left such a note, and no reply has replaced it.
-bool wasWantedEarlier(const CompileRequest& request);
+/// Whether another process has left such a note, and no reply has replaced it. True only once.
+bool takeNoteOfWanted(const CompileRequest& request);
 
 }  // namespace moorea

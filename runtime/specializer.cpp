@@ -44,7 +44,7 @@ std::atomic<pid_t> compilingProcess{0};
 std::optional<CompileReply> findOrMakeUp(const CompileRequest& request) {
   static std::atomic<uint64_t> waited{0};
   if (std::optional<CompileReply> found = findCompiled(request)) return found;
-  if (waited > kMostWaitingNanoseconds || !wasWantedEarlier(request)) return std::nullopt;
+  if (waited > kMostWaitingNanoseconds || !takeNoteOfWanted(request)) return std::nullopt;
   const uint64_t start = device::steadyNanoseconds();
   CompileReply reply = compile(request);
   waited += device::steadyNanoseconds() - start;

@@ -150,6 +150,20 @@ TEST_CASE("Recursion and missing functions are refused by name") {
   expectFailure(cl, storing("absent(1)", "int absent(int);"), "", "never defined: 'absent'");
 }
 
+TEST_CASE("An extension's macro is defined only in the versions of the language that can use it") {
+  Session cl;
+  const std::string source = R"(
+    #if defined(cl_khr_subgroups) && defined(cl_ext_float_atomics)
+    #pragma OPENCL EXTENSION cl_khr_subgroups : enable
+    kernel void k(global int* out) { atomic_fetch_add((global atomic_float*)out, sub_group_reduce_add(1.0f)); }
+    #elif !defined(cl_khr_subgroups) && !defined(cl_ext_float_atomics)
+    kernel void k(global int* out) { *out = 12; }
+    #endif)";
+  expectResult(cl, source, "-Werror", 12);
+  for (const char* options : {"-Werror -cl-std=CL2.0", "-Werror -cl-std=CL3.0"})
+    expectResult(cl, source, options, 0x3f800000);
+}
+
 TEST_CASE("Far too much local memory is refused with the same limit") {
   const Session cl;
   expectFailure(cl, "kernel void k(global int* p) { volatile local int a[75000]; a[p[0]] = 1; p[1] = a[p[2]]; }", "",

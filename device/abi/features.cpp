@@ -24,11 +24,11 @@ struct Row {
 constexpr Row api(std::string_view name, Availability available = everywhere) {
   return {{name, Feature::Kind::ApiExtension, CL_MAKE_VERSION(1, 0, 0)}, available};
 }
-constexpr Row extension(std::string_view name, Availability available = everywhere) {
-  return {{name, Feature::Kind::LanguageExtension, CL_MAKE_VERSION(1, 0, 0)}, available};
+constexpr Row extension(std::string_view name, Availability available = everywhere, unsigned firstLanguage = 0) {
+  return {{name, Feature::Kind::LanguageExtension, CL_MAKE_VERSION(1, 0, 0), firstLanguage}, available};
 }
 constexpr Row language(std::string_view name, Availability available = everywhere) {
-  return {{name, Feature::Kind::Language, CL_MAKE_VERSION(3, 0, 0)}, available};
+  return {{name, Feature::Kind::Language, CL_MAKE_VERSION(3, 0, 0), 300}, available};
 }
 
 constexpr Row kRows[] = {
@@ -55,7 +55,7 @@ constexpr Row kRows[] = {
     extension("cl_khr_int64_base_atomics", beyondR600),
     extension("cl_khr_int64_extended_atomics", beyondR600),
     {{"cl_khr_integer_dot_product", Feature::Kind::LanguageExtension, CL_MAKE_VERSION(2, 0, 0)}, everywhere},
-    extension("cl_khr_subgroups", withShuffles),
+    extension("cl_khr_subgroups", withShuffles, 200),
     extension("cl_khr_subgroup_ballot", withShuffles),
     extension("cl_khr_subgroup_clustered_reduce", withShuffles),
     extension("cl_khr_subgroup_extended_types", withShuffles),
@@ -66,7 +66,7 @@ constexpr Row kRows[] = {
     extension("cl_khr_subgroup_shuffle_relative", withShuffles),
     extension("cl_khr_3d_image_writes", beyondR600),
     extension("cl_khr_image2d_from_buffer", beyondR600),
-    extension("cl_ext_float_atomics", beyondR600),
+    extension("cl_ext_float_atomics", beyondR600, 200),
     extension("cl_amd_fp64", beyondR600),
     extension("cl_amd_media_ops"),
     extension("cl_amd_media_ops2"),

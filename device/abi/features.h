@@ -20,6 +20,7 @@ struct Feature {
   std::string_view name;
   Kind kind;
   cl_version version;
+  unsigned firstLanguage = 0;  ///< Such as 200: kernels in an earlier OpenCL C do not get the macro.
 };
 
 std::vector<Feature> featuresOf(const Target& target);

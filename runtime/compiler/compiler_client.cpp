@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 
 #include "device/abi/byte_io.h"
@@ -37,6 +37,12 @@ uint64_t identifyCompiler() {
 std::string keyOf(ByteView encodedRequest) {
   static const uint64_t compiler = identifyCompiler();
   return digestOf(encodedRequest, compiler);
+}
+
+// Tells this process from earlier ones, which in a container may all have had its id.
+int64_t signature() {
+  static const int64_t start = std::chrono::system_clock::now().time_since_epoch().count();
+  return start;
 }
 
 bool stillHolds(const PathProbe& probe) {
@@ -119,16 +125,19 @@ std::optional<CompileReply> findCompiled(const CompileRequest& request) {
   return findIn(ProgramCache::standard(), keyOf(encode(request)));
 }
 
-// The note is the process's id, in the place that the reply will take.
+// The note stands in the place that the reply will take. Taking it leaves that empty, and no further note is made.
 void noteWanted(const CompileRequest& request) {
   const ProgramCache cache = ProgramCache::standard();
-  const pid_t process = getpid();
-  if (const std::string key = keyOf(encode(request)); !cache.find(key)) cache.store(key, bytesOfValue(process));
+  if (const std::string key = keyOf(encode(request)); !cache.find(key)) cache.store(key, bytesOfValue(signature()));
 }
 
-bool wasWantedEarlier(const CompileRequest& request) {
-  const std::optional<Bytes> entry = ProgramCache::standard().find(keyOf(encode(request)));
-  return entry && entry->size() == sizeof(pid_t) && readValue<pid_t>(*entry) != getpid();
+bool takeNoteOfWanted(const CompileRequest& request) {
+  const ProgramCache cache = ProgramCache::standard();
+  const std::string key = keyOf(encode(request));
+  const std::optional<Bytes> entry = cache.find(key);
+  if (!entry || entry->size() != sizeof signature() || readValue<int64_t>(*entry) == signature()) return false;
+  cache.store(key, {});
+  return true;
 }
 
 }  // namespace moorea

@@ -1,6 +1,8 @@
 #include "runtime/compiler/program_cache.h"
 
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <catch2/catch.hpp>
 #include <filesystem>
@@ -8,6 +10,7 @@
 
 #include "device/abi/byte_io.h"
 #include "device/abi/digest.h"
+#include "runtime/compiler_client.h"
 
 namespace moorea {
 namespace {
@@ -89,6 +92,24 @@ TEST_CASE_METHOD(CacheFixture, "A folder that cannot be made, or a limit on file
   cache.store(keyOf(1), valueOf(1));
   setrlimit(RLIMIT_FSIZE, &usual);
   CHECK(cache.usage().entries == 1);
+}
+
+TEST_CASE_METHOD(CacheFixture, "A note of wanted code is taken once, and only by another process") {
+  setenv("MOOREA_CACHE_DIR", cache.folder().c_str(), 1);
+  const CompileRequest earlier{.source = "earlier"};
+  const CompileRequest own{.source = "own"};
+  const pid_t child = fork();
+  if (child == 0) {
+    noteWanted(earlier);
+    _exit(0);
+  }
+  waitpid(child, nullptr, 0);
+  noteWanted(own);
+  CHECK(!takeNoteOfWanted(own));
+  CHECK(!findCompiled(earlier));
+  CHECK(takeNoteOfWanted(earlier));
+  CHECK(!takeNoteOfWanted(earlier));
+  unsetenv("MOOREA_CACHE_DIR");
 }
 
 }  // namespace
