@@ -39,9 +39,6 @@ foreach(level 0 1 2)
   endforeach()
 endforeach()
 
-# These are the kernels' own loads and stores, and a kernel may race with itself.
-set_source_files_properties(simd/memory_rows.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
-
 moorea_add_unit_test(engine_unit_test
   SOURCES isa/decoder_test.cpp rows/row_table_test.cpp test_support.cpp translate/optimizer_test.cpp
   LIBRARIES moorea_engine)
