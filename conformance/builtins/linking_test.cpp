@@ -17,6 +17,11 @@ std::string preprocessedHeader(const Session& cl, const std::string& standard) {
   if (standard == "CL3.0")
     for (const auto& feature : infoList<cl_name_version>(clGetDeviceInfo, cl.device, CL_DEVICE_OPENCL_C_FEATURES))
       features.push_back(feature);
+  const auto needsVersion2 = [](const cl_name_version& feature) {
+    return feature.name == std::string_view("cl_khr_subgroups") ||
+           feature.name == std::string_view("cl_ext_float_atomics");
+  };
+  if (standard == "CL1.2") std::erase_if(features, needsVersion2);
   std::vector<std::string> command{llvmTool("clang"),
                                    "-x",
                                    "cl",
