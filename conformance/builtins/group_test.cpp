@@ -135,6 +135,17 @@ TEST_CASE("floating-point atomics add and compare, in global and local memory", 
   expectSame(cl.download<double>(least), {10.25 - 599});
 }
 
+TEST_CASE("atomic addition keeps denormal floats where the device does") {
+  Session cl;
+  if (!(cl.deviceInfo<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM)) return;
+  const Memory sums = cl.upload<float>({0, 0x1p-140F});
+  cl.run(cl.kernel("kernel void k(global atomic_float* sums) { atomic_fetch_add(sums, 0x1p-149f); "
+                   "atomic_fetch_sub(sums + 1, 0.0f); }",
+                   "-cl-std=CL3.0"),
+         {256}, {64}, sums);
+  expectSame(cl.download<float>(sums), {0x1p-141F, 0x1p-140F});
+}
+
 TEST_CASE("a generic pointer knows its address space", "[kernel]") {
   Session cl;
   const Kernel kernel = cl.kernel(R"(kernel void k(global int* out) {

@@ -100,7 +100,25 @@ void __moorea_fence_after(memory_order order, memory_scope scope);
   COMPARE_EXCHANGE(expectedSpace, space, atomic_compare_exchange_weak)
 
 #if IS_FLOAT
-#define ARITHMETIC(space) FETCH(add, space) FETCH(sub, space) FETCH(min, space) FETCH(max, space)
+// NVIDIA's instruction flushes denormal floats, which can show only if the addend is tiny.
+#define ADD(space)                                                                                    \
+  HELPER T add(volatile space void* p, T value) {                                                     \
+    if (BITS == 64 || !__moorea_atomics_flush || !(FABS(value) < 0x1p-100f))                          \
+      return UPDATE(fetch_add, space, p, value);                                                      \
+    T old = __builtin_astype(__scoped_atomic_load_n((space UNSIGNED*)p, __ATOMIC_RELAXED, SCOPE), T); \
+    while (AS_BITS(old + value) != AS_BITS(old)) {                                                    \
+      const T found = compareExchange(p, old, old + value);                                           \
+      if (AS_BITS(found) == AS_BITS(old)) break;                                                      \
+      old = found;                                                                                    \
+    }                                                                                                 \
+    return old;                                                                                       \
+  }
+#define FETCH_SUM(name, space, sign)                                                    \
+  ALL_FORMS(T, atomic_fetch_##name, (volatile space ATOMIC * p, T value), (p, value), { \
+    ORDERED(T, add(p, sign value)) return result;                                       \
+  })
+#define ARITHMETIC(space) \
+  ADD(space) FETCH_SUM(add, space, +) FETCH_SUM(sub, space, -) FETCH(min, space) FETCH(max, space)
 #elif BITS == 64 && !IS_SIGNED  // atomic_uintptr_t also takes a ptrdiff_t.
 #define ARITHMETIC(space) EACH_OPERATION(FETCH, space) FETCH_WITH(add, space, long) FETCH_WITH(sub, space, long)
 #else

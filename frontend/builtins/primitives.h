@@ -40,4 +40,5 @@ extern constant bool __moorea_fast_fma;    // fma() is an instruction.
 extern constant bool __moorea_fast_ldexp;  // So is ldexp().
 extern constant bool __moorea_fast_half;   // So are the conversions between half and float.
 extern constant bool __moorea_on_cpu;
-extern constant bool __moorea_relaxed_math;  // The program accepts the accuracy of -cl-unsafe-math-optimizations.
+extern constant bool __moorea_atomics_flush;  // An atomic addition of floats takes denormals for zero.
+extern constant bool __moorea_relaxed_math;   // The program accepts the accuracy of -cl-unsafe-math-optimizations.
