@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/LegacyPassManager.h>
 
 namespace llvm {
@@ -18,7 +19,7 @@ class CodegenPasses : public llvm::legacy::PassManager {
 
  private:
   bool isGfx6_;
-  bool keepsConstantsLocal_;
+  llvm::StringSet<> leftOut_;
 };
 
 }  // namespace moorea

@@ -6,9 +6,11 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/LEB128.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
 
 #include "codegen/cpu/kernel_variants.h"
 #include "codegen/cpu/retarget.h"
+#include "codegen/cpu/vectorizer/avx512_primitives.h"
 #include "codegen/emission.h"
 #include "codegen/whole_program.h"
 #include "device/abi/byte_io.h"
@@ -66,6 +68,8 @@ class Backend {
     const std::string vectorBits = concat(32 * lanes_);
     kernel->addFnAttr("min-legal-vector-width", vectorBits);
     kernel->addFnAttr("prefer-vector-width", vectorBits);
+    // Program binaries travel to other machines, and this code does not.
+    if (effort_ == Effort::Thorough) kernel->addFnAttr("tune-cpu", sys::getHostCPUName());
 
     const cpu::KernelVariants made = cpu::makeVariants(*kernel, info, known, *machine_, effort_, lanes_);
     if (remarks)
@@ -82,6 +86,7 @@ class Backend {
   Bytes link(Listings* listings) {
     for (Function& function : module_)
       if (!function.isDeclaration()) function.setLinkage(Function::InternalLinkage);
+    cpu::lowerAvx512Primitives(module_);
     runPasses(module_, *machine_, "globaldce");
     for (const Function& function : module_)
       require(!function.isDeclaration() || function.isIntrinsic(), CL_BUILD_PROGRAM_FAILURE, "'",

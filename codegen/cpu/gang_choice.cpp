@@ -16,17 +16,19 @@ namespace moorea::cpu {
 namespace {
 
 // Limits on Traits::size times the vectors in flight, so that the better code arrives within a fraction of a second.
-constexpr size_t kLargestVariant = 2200;
-constexpr size_t kLargestTotal = 5000;
+constexpr size_t kLargestVariant = 3000;
+constexpr size_t kLargestTotal = 6000;
 // Half as many again as there are registers. Beyond that, spills cost more than the hidden latency gains.
 constexpr size_t kMostCarriedVectors = 48;
 // An access that is not contiguous becomes about this many instructions.
 constexpr size_t kIrregularAccessSize = 6;
 constexpr size_t kLaneLoopSize = 30;
 constexpr size_t kAssumedTrips = 8;
-// With more work than this for each access, memory keeps up by itself; with a smaller slow share, vectors surely win.
+// With more work than this for each access, prefetching costs nothing; with a smaller slow share, vectors surely win.
 constexpr size_t kSizePerPrefetch = 60;
 constexpr size_t kSizePerSlowPart = 8;
+// The processor does not look past more than this to the next gang's loads.
+constexpr size_t kLargestWithoutPrefetch = 500;
 
 void noteInstruction(Traits& traits, const Instruction& instruction, const ShapeAnalysis& shapes, bool inLoop) {
   ++traits.size;
@@ -115,7 +117,9 @@ bool mostlyMovesWideVectors(const Function& item) {
 std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint32_t, 3>& groupSize, unsigned lanes) {
   std::vector<Candidate> candidates;
   size_t total = 0;
-  const auto offer = [&](const Candidate& candidate) {
+  const bool isBoundByMemory = traits.streamingAccesses * kSizePerPrefetch >= traits.size;
+  const auto offer = [&](Candidate candidate) {
+    candidate.prefetches |= traits.streamingAccesses > 0 && (!isBoundByMemory || traits.size > kLargestWithoutPrefetch);
     const size_t size = traits.size * candidate.gang.vectors();
     const bool isAffordable =
         size <= kLargestVariant && total + size <= kLargestTotal &&
@@ -129,7 +133,6 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
 
   offer({withVectors(4)});
   if (candidates.empty()) offer({withVectors(2)});
-  const bool isBoundByMemory = traits.streamingAccesses * kSizePerPrefetch >= traits.size;
   if (candidates.empty()) offer({withVectors(1)});
   if (isBoundByMemory && traits.hasHugeOutput) offer({candidates[0].gang, true, true});
   offer({withVectors(1)});

@@ -82,6 +82,8 @@ class GroupLoops {
     function_ = Function::Create(FunctionType::get(ir_.getVoidTy(), parameters, false), Function::InternalLinkage,
                                  info_.name + ".run", gang_->getParent());
     function_->addFnAttrs(AttrBuilder(ir_.getContext(), gang_->getAttributes().getFnAttrs()));
+    // Otherwise LLVM spills vectors wherever the caller's stack happens to lie, which may be across cache lines.
+    function_->addFnAttr(Attribute::getWithStackAlignment(ir_.getContext(), Align(kLineBytes)));
     function_->addDereferenceableParamAttr(kGroupKernarg, info_.kernargSize);
     ir_.SetInsertPoint(BasicBlock::Create(ir_.getContext(), "", function_));
     nextGang_ = ir_.CreateAlloca(ir_.getPtrTy());

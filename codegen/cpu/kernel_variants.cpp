@@ -18,6 +18,7 @@
 #include "codegen/cpu/vectorizer/narrow_offsets.h"
 #include "codegen/cpu/vectorizer/private_memory.h"
 #include "codegen/cpu/vectorizer/select_elements.h"
+#include "codegen/cpu/vectorizer/split_exits.h"
 #include "codegen/cpu/vectorizer/version_guards.h"
 #include "codegen/cpu/vectorizer/widen.h"
 #include "codegen/cpu/version_interior.h"
@@ -33,8 +34,7 @@ constexpr uint64_t kMostWidenedPrivateBytes = uint64_t{1} << 20;
 constexpr size_t kMostVersionedInstructions = 4000;
 constexpr size_t kMostQuicklyVersionedInstructions = 300;
 // Of all variants together. Generating machine code for as many takes about a quarter of a second.
-constexpr size_t kMostInstructions = 5000;
-constexpr unsigned kLanesWithScatters = 16;
+constexpr size_t kMostInstructions = 6000;
 constexpr unsigned kMostVersionedGuards = 6;
 // Transposing rows takes most of the registers.
 constexpr unsigned kMostVectorsForRows = 2;
@@ -64,6 +64,14 @@ bool ignoresGroupsAlongX(const Function& item) {
   return all_of(std::array{kLocalId, kGroupId, kGroupSize}, [&](unsigned id) { return item.getArg(id)->use_empty(); });
 }
 
+void makePlain(Instruction& access) {
+  const auto relax = [](auto* typed) {
+    typed->setVolatile(false);
+    typed->setAtomic(AtomicOrdering::NotAtomic);
+  };
+  isa<LoadInst>(access) ? relax(cast<LoadInst>(&access)) : relax(cast<StoreInst>(&access));
+}
+
 // Local and private memory belong to one thread, and a gang makes each access for all its items before the next.
 void dropNeedlessVolatility(Function& function) {
   for (Instruction& instruction : instructions(function)) {
@@ -71,11 +79,20 @@ void dropNeedlessVolatility(Function& function) {
     const Value* pointer = getLoadStorePointerOperand(&instruction);
     if (pointer->getType()->getPointerAddressSpace() != kLocalSpace && !isa<AllocaInst>(getUnderlyingObject(pointer)))
       continue;
-    const auto relax = [](auto* access) {
-      access->setVolatile(false);
-      access->setAtomic(AtomicOrdering::NotAtomic);
-    };
-    isa<LoadInst>(instruction) ? relax(cast<LoadInst>(&instruction)) : relax(cast<StoreInst>(&instruction));
+    makePlain(instruction);
+  }
+}
+
+// Kernels for cards call an index volatile to save registers, which would hide how it moves from item to item.
+// A volatile float may be there to stop reassociation, and a counter to pass time, so those stay.
+void promoteVolatileIndices(Function& function) {
+  const auto isStore = [](const User* user) { return isa<StoreInst>(user); };
+  for (Instruction& variable : function.getEntryBlock()) {
+    if (!isa<AllocaInst>(variable) || !cast<AllocaInst>(variable).getAllocatedType()->isIntegerTy() ||
+        count_if(variable.users(), isStore) != 1)
+      continue;
+    for (User* user : variable.users())
+      if (isa<LoadInst, StoreInst>(user)) makePlain(*cast<Instruction>(user));
   }
 }
 
@@ -89,6 +106,7 @@ class VariantMaker {
         effort_(effort),
         passes_(machine, effort),
         item_(makeItemFunction(kernel, info, known, lanes)) {
+    promoteVolatileIndices(*item_.function);
     passes_.tidy(*item_.function);
     inferAddressSpaces(*item_.function);
     addAliasScopes(*item_.function, info, known.distinctBuffers);
@@ -223,6 +241,7 @@ class VariantMaker {
     }
     if (candidate.prefetches && prefetchForLaterGroups(function, known_, gang.width(), streamed ? &*streamed : nullptr))
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
+    if (isThorough && splitUniformExits(*shapes)) shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
     size_t budget = isThorough ? kMostVersionedInstructions / gang.vectors() : kMostQuicklyVersionedInstructions;
     for (unsigned count = 0;
          effort_ != Effort::Least && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)

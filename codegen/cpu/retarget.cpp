@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "codegen/cpu/vectorizer/avx512_primitives.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/safe_division.h"
 #include "codegen/emission.h"
@@ -25,6 +26,7 @@ void adapt(Instruction& instruction) {
     require(assembly || isa<Function>(call->getCalledOperand()), CL_BUILD_PROGRAM_FAILURE,
             "OpenCL C does not allow calls through pointers");
     call->setCallingConv(CallingConv::C);
+    if (isAvx512Primitive(call->getCalledOperand())) call->setNotConvergent();
   } else if (isRiskyDivision(instruction)) {
     // Before any optimisation, which would take a division by zero for unreachable code.
     IRBuilder<> ir(&instruction);
@@ -44,8 +46,15 @@ void retarget(Module& module, TargetMachine& machine) {
   StripDebugInfo(module);
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
-  for (Function& function : module) function.setCallingConv(CallingConv::C);
+  for (Function& function : module) {
+    function.setCallingConv(CallingConv::C);
+    if (!isAvx512Primitive(&function)) continue;
+    function.setSpeculatable();
+    function.setNotConvergent();
+  }
   for (GlobalVariable& variable : module.globals()) {
+    if (variable.isConstant() && module.getDataLayout().getTypeAllocSize(variable.getValueType()) > kCpuLargestTable)
+      variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(kCpuLargestTable)));
     if (!isProgramVariable(variable)) continue;
     variable.setName(kCpuVariablePrefix + variable.getName().str());
     variable.setLinkage(GlobalValue::ExternalLinkage);

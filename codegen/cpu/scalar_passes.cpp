@@ -1,5 +1,5 @@
 // The lists leave out on purpose what hurts widening: passes that make 64-bit induction variables, library calls,
-// lookup tables or irreducible loops.
+// lookup tables or irreducible loops, and partial redundancy elimination, whose phi nodes hide strides.
 #include "codegen/cpu/scalar_passes.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -73,10 +73,10 @@ void ScalarPasses::optimize(Function& item) const {
     return;
   }
   runPasses(item, machine_, simplify);
-  for (unsigned round = 0; round < kMostUnrollingRounds && markLoopsOverSmallArrays(item); ++round)
+  for (unsigned round = 0; round < kMostUnrollingRounds && markLoopsWorthUnrolling(item); ++round)
     runPasses(item, machine_, concat("loop(loop-unroll-full),", simplify));
   runPasses(item, machine_,
-            concat("reassociate,gvn,sccp,correlated-propagation,bdce,", kCombine,
+            concat("reassociate,gvn<no-pre>,sccp,correlated-propagation,bdce,", kCombine,
                    ",dse,loop-mssa(licm),adce,simplifycfg,sroa"));
 }
 
@@ -88,7 +88,7 @@ void ScalarPasses::unrollMarkedLoops(Function& item) const {
 }
 
 void ScalarPasses::prepareForWidening(Function& item) const {
-  runPasses(item, machine_, "early-cse,loop-mssa(licm),adce,lower-switch");
+  runPasses(item, machine_, "early-cse,loop-mssa(licm),instsimplify,adce,lower-switch");
   returnInsteadOfTrapping(item);
   runPasses(item, machine_, "unreachableblockelim,mergereturn,fix-irreducible");
   simplifyLoops(item);

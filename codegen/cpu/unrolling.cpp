@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ScalarEvolutionPatternMatch.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr uint64_t kLargestArrayInRegisters = 1024;
 constexpr uint64_t kLargestUnrolledLoop = 5000;
+constexpr uint64_t kLargestUnrolledTree = 300;
 constexpr uint64_t kLargestRowLoop = 80;
 
 uint64_t sizeOf(const Loop& loop) {
@@ -41,6 +43,18 @@ bool indexesSmallArray(const Loop& loop) {
     }
   }
   return false;
+}
+
+// The levels of a reduction, a scan or a sort, in which the items' strides differ from one level to the next.
+bool walksTree(const Loop& loop) {
+  const auto isLevel = [](const PHINode& phi) {
+    return any_of(phi.incoming_values(), [&](Value* next) {
+      return PatternMatch::match(next,
+                                 PatternMatch::m_Shift(PatternMatch::m_Specific(&phi), PatternMatch::m_ConstantInt()));
+    });
+  };
+  return any_of(loop.getHeader()->phis(), isLevel) &&
+         any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, pausesGang); });
 }
 
 // Returns the sum of the row's root and offset, if it does.
@@ -75,7 +89,7 @@ void prefetchLaterRows(GetElementPtrInst& row, const Loop& loop, ScalarEvolution
 
 }  // namespace
 
-bool markLoopsOverSmallArrays(Function& item) {
+bool markLoopsWorthUnrolling(Function& item) {
   LoopFacts facts(item);
   bool marked = false;
   DenseMap<const Loop*, uint64_t> growth;  // By the unrolling of the loops within.
@@ -83,8 +97,10 @@ bool markLoopsOverSmallArrays(Function& item) {
   for (Loop* loop : reverse(loops)) {
     const uint64_t trips = facts.evolution.getSmallConstantTripCount(loop);
     const uint64_t size = sizeOf(*loop) + growth.lookup(loop);
-    const bool unrolls =
-        trips > 0 && trips * size <= kLargestUnrolledLoop && indexesSmallArray(*loop) && mark(*loop, trips);
+    const uint64_t limit = indexesSmallArray(*loop) ? kLargestUnrolledLoop
+                           : walksTree(*loop)       ? kLargestUnrolledTree
+                                                    : 0;
+    const bool unrolls = trips > 0 && trips * size <= limit && mark(*loop, trips);
     growth[loop->getParentLoop()] += (unrolls ? trips : 1) * size - sizeOf(*loop);
     marked |= unrolls;
   }

@@ -9,8 +9,8 @@ namespace moorea::cpu {
 
 class ShapeAnalysis;
 
-/// Kernels are written for compilers that unroll whatever lets an array live in registers.
-bool markLoopsOverSmallArrays(llvm::Function& item);
+/// Kernels are written for compilers that unroll whatever lets an array live in registers, or makes strides constant.
+bool markLoopsWorthUnrolling(llvm::Function& item);
 
 /// Where each item walks along a row of its own, several iterations make one short vector per lane of what would be
 /// as many gathers. Expects narrowed offsets.

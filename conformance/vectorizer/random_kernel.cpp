@@ -180,6 +180,12 @@ class Generator {
                   "((global const ulong*)in)[$P & 2047] >> 20",
                   "vload3($P & 1023, in).z",
                   "table[$A & 15]",
+                  "table[$A % 13 + 2]",
+                  "in[($A & 255) + ($U & 2047)]",
+                  "in[$A % 100 + 7]",
+                  "((global const uchar*)in)[($A >> 24) + 3]",
+                  "((global const short*)in)[$A & 63]",
+                  "((global const ulong*)in)[$A % 24] >> 20",
                   "words[$A & 7]",
                   "words[$U & 7]",
                   "bytes[$A & 15]",
@@ -237,7 +243,9 @@ class Generator {
                "((global ushort2*)(out + 7 * items))[id] = (ushort2)($A, 5);", "out[8 * items + 8 * id + $A % 8] = $A;",
                "vstore4(quad, 2 * id, out + 8 * items);", "vstore3(quad.wzy, 0, out + 8 * items + 8 * id + 5);",
                "((global AnyLong*)(out + 8 * items))[4 * id + 1] = wide;", "atomic_add(&totals[$A & 7], $A);",
-               "atomic_max(&totals[8], $A);", "atomic_xor(&totals[9 + $U % 2], $P);", "atomic_dec(&totals[11]);"}),
+               "atomic_max(&totals[8], $A);", "out[(4 + (v0 & 1)) * items + id] += in[v1 & 4095];",
+               "v2 = out[8 * items + 8 * id + v3 % 8]++;", "atomic_xor(&totals[9 + $U % 2], $P);",
+               "atomic_dec(&totals[11]);"}),
         1);
   }
 

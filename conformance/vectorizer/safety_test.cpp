@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include <climits>
+#include <numeric>
 
 #include "conformance/vectorizer/specializing.h"
 
@@ -28,35 +29,68 @@ TEST_CASE("integer division never traps, and the items that divide properly get 
                  });
 }
 
-TEST_CASE("an inactive item touches no memory", "[kernel]") {
-  constexpr size_t kPage = 4096;
-  constexpr uint32_t kWords = kPage / 4;
-  auto* pages = static_cast<char*>(mmap(nullptr, 3 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  REQUIRE(mprotect(pages + kPage, kPage, PROT_READ | PROT_WRITE) == 0);
-  auto* words = reinterpret_cast<uint32_t*>(pages + kPage);
-  std::fill_n(words, kWords, 1);
-  {
-    Session cl;
-    const Memory fenced(create(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, kPage, static_cast<void*>(words)));
-    const Memory out = cl.zeros<uint32_t>(2048);
-    forEachVariant(cl, R"(kernel void k(global uint* a, global uint* out, uint n) {
-      uint i = get_global_id(0), j = i - 5, sum = 0;
-      if (j < n) sum += a[j] + a[n - 1 - j] + a[j * j % n] + ((global uchar*)a)[(4 * j * j + 4 * n - 4) % (4 * n)];
-      if (j < n / 3) sum += vload3(j, a + 1).z;
-      if (j < n / 32) sum += vload4(8 * j + 7, a).w + vload4(8 * j + 7, a).z;
-      if (i > 5000) sum += a[1 << 28];
-      if (j < n / 2) a[2 * j + 1] = 1;
-      out[i] = sum;
-    })",
-                   [&](const Kernel& kernel) {
-                     cl.run(kernel, {2048}, {128}, fenced, out, kWords);
-                     expectSame(cl.download<uint32_t>(out), tabulate<uint32_t>(2048, [](size_t i) {
-                                  const size_t j = i - 5;
-                                  return 4 * (j < kWords) + (j < kWords / 3) + 2 * (j < kWords / 32);
-                                }));
-                   });
+constexpr size_t kPage = 4096;
+constexpr uint32_t kWords = kPage / 4;
+
+// A page of ones between two that fault.
+class FencedPage {
+ public:
+  FencedPage() {
+    REQUIRE(mprotect(words(), kPage, PROT_READ | PROT_WRITE) == 0);
+    std::fill_n(words(), kWords, 1);
   }
-  munmap(pages, 3 * kPage);
+  FencedPage(const FencedPage&) = delete;
+  FencedPage& operator=(const FencedPage&) = delete;
+  ~FencedPage() { munmap(pages_, 3 * kPage); }
+
+  uint32_t* words() const { return static_cast<uint32_t*>(pages_) + kWords; }
+  Memory buffer(const Session& cl) const {
+    return Memory(create(clCreateBuffer, cl.context, CL_MEM_USE_HOST_PTR, kPage, static_cast<void*>(words())));
+  }
+
+ private:
+  void* pages_ = mmap(nullptr, 3 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+};
+
+TEST_CASE("an inactive item touches no memory", "[kernel]") {
+  const FencedPage page;
+  Session cl;
+  const Memory fenced = page.buffer(cl);
+  const Memory out = cl.zeros<uint32_t>(2048);
+  forEachVariant(cl, R"(kernel void k(global uint* a, global uint* out, uint n) {
+    uint i = get_global_id(0), j = i - 5, sum = 0;
+    if (j < n) sum += a[j] + a[n - 1 - j] + a[j * j % n] + ((global uchar*)a)[(4 * j * j + 4 * n - 4) % (4 * n)];
+    if (j < n / 3) sum += vload3(j, a + 1).z;
+    if (j < n / 32) sum += vload4(8 * j + 7, a).w + vload4(8 * j + 7, a).z;
+    if (i > 5000) sum += a[1 << 28];
+    if (j < n / 2) a[2 * j + 1] = 1;
+    out[i] = sum;
+  })",
+                 [&](const Kernel& kernel) {
+                   cl.run(kernel, {2048}, {128}, fenced, out, kWords);
+                   expectSame(cl.download<uint32_t>(out), tabulate<uint32_t>(2048, [](size_t i) {
+                                const size_t j = i - 5;
+                                return 4 * (j < kWords) + (j < kWords / 3) + 2 * (j < kWords / 32);
+                              }));
+                 });
+}
+
+TEST_CASE("a table may be shorter than its index's range", "[kernel]") {
+  const FencedPage page;
+  std::iota(page.words(), page.words() + kWords, 0);
+  Session cl;
+  const Memory fenced = page.buffer(cl);
+  const auto keys = tabulate<uint8_t>(256, [](size_t i) { return 100 + i * 7 % 20; });
+  const Memory in = cl.upload(keys);
+  const Memory out = cl.zeros<int>(256);
+  const int first = GENERATE(-100, 300, kWords - 120);
+  forEachVariant(cl, R"(kernel void k(global const int* table, global const uchar* keys, global int* out, int first) {
+    out[get_global_id(0)] = table[first + keys[get_global_id(0)]];
+  })",
+                 [&](const Kernel& kernel) {
+                   cl.run(kernel, {256}, {64}, fenced, in, out, first);
+                   expectSame(cl.download<int>(out), tabulate<int>(256, [&](size_t i) { return first + keys[i]; }));
+                 });
 }
 
 TEST_CASE("one item's narrow store leaves its neighbours' bytes alone", "[kernel]") {

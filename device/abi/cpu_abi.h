@@ -6,6 +6,10 @@
 
 namespace moorea {
 
+/// A table of up to so many bytes is read whole, which is fastest if it lies within one page. Buffers and constant
+/// arrays are aligned to make that likely.
+constexpr uint64_t kCpuLargestTable = 1024;
+
 /// Runs `groupCount` work-groups that follow one another in x, the first of which has the id `firstGroup[0..2]`.
 ///
 /// `local` is the group's local memory, and `workspace` holds what is too large for the stack or must outlive a

@@ -24,7 +24,10 @@ class GroupMemory {
  public:
   explicit GroupMemory(size_t workspaceBytes) {
     if (!threadEnded) memory_ = std::move(kept.memory);
-    if (memory_.size() < kLocalSpace + workspaceBytes) memory_ = HostMemory(kLocalSpace + workspaceBytes);
+    if (memory_.size() >= kLocalSpace + workspaceBytes) return;
+    memory_ = HostMemory(kLocalSpace + workspaceBytes);
+    // A masked access takes hundreds of cycles whenever an idle lane of it lies on a page that was never touched.
+    std::fill_n(memory_.data(), kLocalSpace, std::byte{0});
   }
   ~GroupMemory() {
     if (!threadEnded && memory_.size() <= kKeptBytes) kept.memory = std::move(memory_);

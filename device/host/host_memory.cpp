@@ -2,10 +2,13 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <utility>
 
+#include "device/abi/cpu_abi.h"
 #include "device/device.h"
 
 namespace moorea::device {
@@ -34,7 +37,9 @@ HostMemory::HostMemory(size_t bytes) {
   require(bytes <= kLargest, CL_MEM_OBJECT_ALLOCATION_FAILURE, "cannot allocate ", bytes, " bytes");
   size_ = alignUp(bytes + kSlack, kAllocationAlignment);
   if (size_ < kHugePage) {
-    data_ = static_cast<std::byte*>(std::aligned_alloc(kAllocationAlignment, size_));
+    const size_t alignment = std::clamp<size_t>(std::bit_floor(bytes), kAllocationAlignment, kCpuLargestTable);
+    size_ = alignUp(size_, alignment);
+    data_ = static_cast<std::byte*>(std::aligned_alloc(alignment, size_));
     require(data_, CL_MEM_OBJECT_ALLOCATION_FAILURE, "cannot allocate ", bytes, " bytes");
     return;
   }

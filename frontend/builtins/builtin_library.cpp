@@ -118,6 +118,8 @@ void linkBuiltins(llvm::Module& program, const Target& target, const BuildOption
             target.architecture != Architecture::Nvptx && hasInstructions(target, "x86-64-v4"));
   setSwitch(program, "__moorea_fast_half", hasInstructions(target, "x86-64-v3"));
   setSwitch(program, "__moorea_on_cpu", target.architecture == Architecture::Cpu);
+  setSwitch(program, "__moorea_has_avx512",
+            target.architecture == Architecture::Cpu && hasInstructions(target, "x86-64-v4"));
   setSwitch(program, "__moorea_atomics_flush", target.architecture == Architecture::Nvptx);
   setSwitch(program, "__moorea_relaxed_math", options.relaxedMath);
   exposeConstantTests(program);

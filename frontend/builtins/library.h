@@ -24,6 +24,7 @@
 #define __moorea_fast_ldexp true
 #define __moorea_fast_half true
 #define __moorea_on_cpu false
+#define __moorea_has_avx512 false
 #define __moorea_atomics_flush false
 #endif
 

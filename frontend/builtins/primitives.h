@@ -27,6 +27,11 @@ __attribute__((convergent)) void __moorea_sub_group_barrier(void);
 __attribute__((const)) bool __moorea_is_local(const generic void* pointer);
 __attribute__((const)) bool __moorea_is_private(const generic void* pointer);
 
+// Only where __moorea_has_avx512 is set: 1 / sqrt(x) to 14 bits, and x 2^n for a whole n.
+__attribute__((const)) float __moorea_root_estimate(float x);
+__attribute__((const)) float __moorea_scale_float(float x, float n);
+__attribute__((const)) double __moorea_scale_double(double x, double n);
+
 // The rest are defined by linkBuiltins(), for every target.
 
 // Local memory for the work-group functions, which OpenCL C lets only a kernel declare.
@@ -40,5 +45,6 @@ extern constant bool __moorea_fast_fma;    // fma() is an instruction.
 extern constant bool __moorea_fast_ldexp;  // So is ldexp().
 extern constant bool __moorea_fast_half;   // So are the conversions between half and float.
 extern constant bool __moorea_on_cpu;
+extern constant bool __moorea_has_avx512;
 extern constant bool __moorea_atomics_flush;  // An atomic addition of floats takes denormals for zero.
 extern constant bool __moorea_relaxed_math;   // The program accepts the accuracy of -cl-unsafe-math-optimizations.

@@ -2,6 +2,9 @@
 
 namespace moorea::cpu {
 
+/// Vectors of so many lanes have AVX-512's scatters and two-source permutes.
+constexpr unsigned kLanesWithScatters = 16;
+
 /// The block of a work-group's items that runs at once, and how it lies in vector registers.
 ///
 /// A run is a stretch of items that follow one another in x. The gang is `columns` runs wide and `rows` runs high, and

@@ -130,6 +130,13 @@ Value* GangBuilder::spread(Value* value, const Shape& shape, unsigned index) {
   return advance(wide, ConstantVector::get(distances));
 }
 
+Instruction* GangBuilder::copyWith(const Instruction& original, ArrayRef<Value*> operands) {
+  Instruction* copy = original.clone();
+  for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
+  copy->dropUnknownNonDebugMetadata({LLVMContext::MD_invariant_load});
+  return ir.Insert(copy);
+}
+
 void GangBuilder::enter(BasicBlock* block, const Parts& mask) {
   ir.SetInsertPoint(block);
   mask_ = mask;

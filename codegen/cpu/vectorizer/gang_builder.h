@@ -48,6 +48,9 @@ class GangBuilder {
     return shape.isVector() ? vector(value, part) : scalar(value, part);
   }
 
+  /// Inserts a copy of an instruction with other operands.
+  llvm::Instruction* copyWith(const llvm::Instruction& original, llvm::ArrayRef<llvm::Value*> operands);
+
   /// Starts on a block with these items active.
   void enter(llvm::BasicBlock* block, const Parts& mask);
   const Parts& mask() const { return mask_; }

@@ -19,6 +19,9 @@ void widenSubGroupCall(GangBuilder& builder, const llvm::Instruction& call);
 /// Runs an instruction for one active lane after another, in place. Serves any instruction.
 void runLaneByLane(GangBuilder& builder, llvm::Instruction& instruction);
 
+/// Runs the serial part of a SerialBlock for one active item after another.
+void runItemByItem(GangBuilder& builder, llvm::ArrayRef<llvm::Instruction*> instructions);
+
 /// Combines the items' operands of an atomic on one address, and applies it once. Returns false if it cannot.
 bool combineAtomic(GangBuilder& builder, llvm::AtomicRMWInst& atomic);
 

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "codegen/cpu/vectorizer/access_groups.h"
+#include "codegen/cpu/vectorizer/serial_blocks.h"
 #include "codegen/cpu/vectorizer/widen.h"
 #include "codegen/cpu/vectorizer/widen_memory.h"
 
@@ -69,10 +70,20 @@ class ControlWidener {
       state.mayBeEmpty = false;
     }
     builder_.enter(ir_.GetInsertBlock(), state.mask);
-    for (Instruction& instruction : *stop.block)
-      if (!instruction.isTerminator()) widen(instruction);
+    widenBody(*stop.block);
     for (const unsigned child : stop.anchored) clearArrivals(child);
     leave(index);
+  }
+
+  void widenBody(BasicBlock& block) {
+    if (const std::optional<SerialBlock> plan = planSerialBlock(block, shapes_, accesses_)) {
+      for (Instruction* instruction : plan->before) widen(*instruction);
+      runItemByItem(builder_, plan->serial);
+      for (Instruction* instruction : plan->after) widen(*instruction);
+      return;
+    }
+    for (Instruction& instruction : block)
+      if (!instruction.isTerminator()) widen(instruction);
   }
 
   void findItems(unsigned index) {
@@ -191,7 +202,9 @@ class ControlWidener {
       for (const unsigned part : builder_.distinctParts(shape)) {
         AllocaInst* arrived = phiVariable(phi, part);
         Value* value = builder_.as(shape, incoming, part);
-        ir_.CreateStore(edge.meets ? builder_.blend(mask[part], value, read(arrived), phi.getType()) : value, arrived);
+        // Items that take the other edge get their own value if they come later, and their mask is ready sooner.
+        if (edge.meets) value = builder_.blend(states_[index].mask[part], value, read(arrived), phi.getType());
+        ir_.CreateStore(value, arrived);
       }
     }
   }

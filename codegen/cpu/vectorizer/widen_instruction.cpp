@@ -1,8 +1,10 @@
 // An instruction becomes scalars where its shape has a lane step, vectors where it has a vector form, and a loop over
 // the lanes otherwise.
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "codegen/cpu/vectorizer/avx512_primitives.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/safe_division.h"
 #include "codegen/cpu/vectorizer/widen.h"
@@ -12,20 +14,13 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-Instruction* copyWith(GangBuilder& builder, const Instruction& original, ArrayRef<Value*> operands) {
-  Instruction* copy = original.clone();
-  for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
-  copy->dropUnknownNonDebugMetadata({LLVMContext::MD_invariant_load});
-  return builder.ir.Insert(copy);
-}
-
 Value* scalarCopy(GangBuilder& builder, Instruction& instruction, unsigned run) {
   IRBuilder<>& ir = builder.ir;
   const Shape shape = builder.shapes[&instruction];
   Parts operands;
   for (Value* operand : instruction.operand_values()) operands.push_back(builder.scalar(operand, run));
   if (isCallTo(&instruction, kOffset)) return ir.CreateSExt(operands[0], instruction.getType());
-  if (shape.isUniform()) return copyWith(builder, instruction, operands);
+  if (shape.isUniform()) return builder.copyWith(instruction, operands);
 
   // The run's first item may be inactive, so nothing that was proved of the operands need hold for it.
   const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
@@ -34,7 +29,7 @@ Value* scalarCopy(GangBuilder& builder, Instruction& instruction, unsigned run) 
   if (isa<LoadInst>(instruction))
     operands[0] =
         ir.CreateSelect(builder.isNeeded(shape, run), operands[0], builder.harmlessPointer(operands[0]->getType()));
-  Instruction* copy = copyWith(builder, instruction, operands);
+  Instruction* copy = builder.copyWith(instruction, operands);
   copy->dropPoisonGeneratingAnnotations();
   copy->dropUBImplyingAttrsAndMetadata();
   return copy;
@@ -88,6 +83,8 @@ bool hasVectorForm(const GangBuilder& builder, const Instruction& instruction) {
                     builder.shapes[use].isUniform();
            });
   }
+  if (const auto* call = dyn_cast<CallInst>(&instruction); call && isAvx512Primitive(call->getCalledOperand()))
+    return true;
   return isa<BinaryOperator, UnaryOperator, CmpInst, CastInst, GetElementPtrInst>(instruction) ||
          isCallTo(&instruction, kOffset);
 }
@@ -111,6 +108,8 @@ Value* vectorCopy(GangBuilder& builder, Instruction& instruction, unsigned index
   Type* type = instruction.getType();
   if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) return widenIntrinsic(builder, *intrinsic, index);
   if (isCallTo(&instruction, kOffset)) return ir.CreateSExt(operand(0), builder.wideType(type));
+  if (const auto* call = dyn_cast<CallInst>(&instruction))
+    return createAvx512Primitive(ir, *call, map_to_vector(seq(call->arg_size()), operand));
   if (isRiskyDivision(instruction)) return widenDivision(builder, instruction, index);
   if (isa<ExtractElementInst>(instruction)) return ir.CreateExtractValue(operand(0), element(1));
   if (isa<InsertElementInst>(instruction)) return ir.CreateInsertValue(operand(0), operand(1), element(2));
@@ -121,7 +120,7 @@ Value* vectorCopy(GangBuilder& builder, Instruction& instruction, unsigned index
     const bool staysScalar = isa<GetElementPtrInst>(instruction) && use.getOperandNo() > 0 && isa<Constant>(use);
     operands.push_back(staysScalar ? use.get() : operand(use.getOperandNo()));
   }
-  Instruction* copy = copyWith(builder, instruction, operands);
+  Instruction* copy = builder.copyWith(instruction, operands);
   copy->mutateType(builder.wideType(type));
   return copy;
 }
@@ -145,7 +144,7 @@ void widenPrefetch(GangBuilder& builder, Instruction& prefetch) {
     for (int64_t x = 0; x < builder.gang.width(); x += lanesPerLine) {
       Value* run = builder.scalar(prefetch.getOperand(0), row * builder.gang.columns + x / builder.gang.runLength);
       operands[0] = builder.ir.CreatePtrAdd(run, builder.ir.getInt64(x % builder.gang.runLength * step));
-      copyWith(builder, prefetch, operands);
+      builder.copyWith(prefetch, operands);
     }
   }
 }
@@ -168,7 +167,7 @@ void widenInstruction(GangBuilder& builder, Instruction& instruction) {
   if (actsOncePerGang(builder, instruction)) {
     Parts operands;
     for (Value* operand : instruction.operand_values()) operands.push_back(builder.scalar(operand));
-    copyWith(builder, instruction, operands);
+    builder.copyWith(instruction, operands);
     return;
   }
 

@@ -4,6 +4,7 @@
 //   shared     all lanes have one address: a scalar access
 //   guessed    the address probably has such a step: test that, and take the slow way if it has not
 //   patterned  the lanes probably repeat or exchange the fields of a short stretch: test that, load it and shuffle
+//   tabled     the lanes stay within a small table: load all of it and permute
 //   records    several fields per lane: one short vector per lane, transposed
 //   scattered  a gather or a scatter
 #include "codegen/cpu/vectorizer/widen_memory.h"
@@ -15,6 +16,7 @@
 
 #include "codegen/cpu/vectorizer/lane_pattern.h"
 #include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/cpu/vectorizer/small_tables.h"
 #include "codegen/cpu/vectorizer/transpose.h"
 
 using namespace llvm;
@@ -238,8 +240,9 @@ class VectorAccess {
   bool suitsRecords() const {
     if (builder_.options.smallCode || group_.fieldType->isPointerTy()) return false;
     if (fields() > 1) return std::has_single_bit(fields()) && !is_contained(group_.fields, nullptr);
-    // Plain stores beat a scatter. Plain loads beat a gather if their addresses come for free.
-    return stores() || (GangBuilder::isFull(mask_) && builder_.shapes[group_.base].vectorStep(builder_.gang));
+    // With every lane active, plain stores beat a scatter, and plain loads a gather if their addresses come for free.
+    return (GangBuilder::isFull(mask_) || (stores() && lanes_ < kLanesWithScatters)) &&
+           (stores() || builder_.shapes[group_.base].vectorStep(builder_.gang));
   }
 
   Parts lanePointers() {
@@ -352,8 +355,11 @@ bool widenAcrossRows(GangBuilder& builder, const AccessGroup& group) {
 }  // namespace
 
 void widenAccess(GangBuilder& builder, const AccessGroup& group) {
-  if (widenAcrossRows(builder, group)) return;
   const Shape shape = builder.shapes[group.position];
+  const auto gather = [&](unsigned index) {
+    return VectorAccess(builder, group, index, builder.sharedMask(shape, index), {}).emit()[0];
+  };
+  if (widenAcrossRows(builder, group) || widenTableLookup(builder, group, gather)) return;
   for (const unsigned index : builder.distinctParts(shape)) {
     Parts stored;
     if (isa<StoreInst>(group.position))

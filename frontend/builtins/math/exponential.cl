@@ -13,21 +13,21 @@ BUILTIN real exp10(real x) { return RELAXED ? exp2(x * (real)(M_LN10 / M_LN2)) :
 BUILTIN real exp2(real x) {
   x = within(x, LOWEST_POWER, HIGHEST_POWER);
   const Whole n = nearestWhole(x, 1);
-  return scaled(exp2NearZero(x - n.value), n.integer);
+  return scaled(exp2NearZero(x - n.value), n);
 }
 
 BUILTIN real exp(real x) {
   x = within(x, LOWEST_POWER * LN2, HIGHEST_POWER * LN2);
   const Whole n = nearestWhole(x, LOG2E);
   const real r = MINUS_MULTIPLE(x, n.value, kLn2);
-  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp), 1), n.integer);
+  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp), 1), n);
 }
 
 BUILTIN real exp10(real x) {
   x = within(x, LOWEST_POWER * kLog10Of2[0], HIGHEST_POWER * kLog10Of2[0]);
   const Whole n = nearestWhole(x, (real)(M_LN10 / M_LN2));
   const real r = MINUS_MULTIPLE(x, n.value, kLog10Of2);
-  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp10), 1), n.integer);
+  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp10), 1), n);
 }
 #endif
 

@@ -89,7 +89,7 @@ FITS = [
         (0, 7),
         lambda z: z * z / 3,
     ),
-    Fit("kCbrt", "cbrt(1 + f)", lambda f: mp.cbrt(1 + f), (-0.293, 0.4143), (4, 5)),
+    Fit("kInverseCbrt", "1 / cbrt(1 + f)", lambda f: 1 / mp.cbrt(1 + f), (-0.293, 0.4143), (4, 7)),
     # Raised by half an ulp at its peak, so that float arithmetic reaches 1 there.
     odd_tail("sin", lambda r: mp.sin(r) * (1 + 2**-25 * (2 * r / mp.pi) ** 4), 1.62, (4, 0)),
     odd_tail("sin", mp.sin, 1.62, (0, 8)),

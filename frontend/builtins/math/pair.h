@@ -9,12 +9,13 @@ typedef struct {
   real low;
 } Pair;
 
+// The product of two such numbers is exact.
+HELPER real upperHalfOf(real x) { return fromBits(bitsOf(x) & (Bits)-1 << (FRACTION_BITS + 2) / 2); }
+
 // a b + c without rounding the product, where the two nearly cancel.
 HELPER real residual(real a, real b, real c) {
   if (__moorea_fast_fma) return FMA(a, b, c);
-  const Bits upperHalf = (Bits)-1 << (FRACTION_BITS + 2) / 2;
-  const real aHigh = fromBits(bitsOf(a) & upperHalf), aLow = a - aHigh;
-  const real bHigh = fromBits(bitsOf(b) & upperHalf), bLow = b - bHigh;
+  const real aHigh = upperHalfOf(a), aLow = a - aHigh, bHigh = upperHalfOf(b), bLow = b - bHigh;
   return aHigh * bHigh + c + aHigh * bLow + aLow * bHigh + aLow * bLow;
 }
 
@@ -65,8 +66,8 @@ HELPER real exp2Pair(Pair t, real factor) {
   const Whole n = nearestWhole(high + low, 1);
   const real r = high - n.value + low;
 #if HAS_TRANSCENDENTAL_UNIT
-  return scaled(__builtin_amdgcn_exp2f(r) * factor, n.integer);
+  return scaled(__builtin_amdgcn_exp2f(r) * factor, n);
 #else
-  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp2Fine), 1) * factor, n.integer);
+  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp2Fine), 1) * factor, n);
 #endif
 }

@@ -67,14 +67,18 @@ BUILTIN real rootn(real x, int n) {
   return n == 0 || x < 0 ? NOT_A_NUMBER : result;
 }
 
+// From an estimate r of cube^(-1/3), the root is cube r^2 (1 - e)^(-2/3), where e = 1 - cube r^3.
 BUILTIN real cbrt(real x) {
   const Centered parts = centeredForLogarithm(FABS(x));
   const Whole third = nearestWhole(parts.exponent, (real)1 / 3);
   const real rest = multiplyAdd(third.value, -3, parts.exponent);
   const real cube = (1 + parts.fraction) * (rest > 0 ? 2 : rest < 0 ? 0.5f : 1);
   const real rootOfTwo = (real)1.2599210498948732;
-  real root = POLYNOMIAL(parts.fraction, kCbrt) * (rest > 0 ? rootOfTwo : rest < 0 ? 1 / rootOfTwo : 1);
-  UNROLLED for (int i = 0; i < BITS / 32; ++i) root = multiplyAdd(cube / (root * root) - root, (real)1 / 3, root);
+  real r = POLYNOMIAL(parts.fraction, kInverseCbrt) * (rest > 0 ? 1 / rootOfTwo : rest < 0 ? rootOfTwo : 1);
+  r = upperHalfOf(r);  // Its square is then exact.
+  real root = cube * (r * r);
+  const real e = multiplyAdd(-root, r, 1);
+  root = multiplyAdd(root * e, multiplyAdd(e, (real)5 / 9, (real)2 / 3), root);
   return FABS(parts.exponent) < INF ? COPYSIGN(root * powerOfTwo(third.integer), x) : x + x;
 }
 

@@ -101,6 +101,10 @@ HELPER real scaled(real x, int n) {
   return __moorea_fast_ldexp ? __builtin_elementwise_ldexp(x, n) : x * powerOfTwo(n >> 1) * powerOfTwo(n - (n >> 1));
 }
 
+HELPER real scaled(real x, Whole n) {
+  return __moorea_has_avx512 ? JOIN(__moorea_scale_, T)(x, n.value) : scaled(x, n.integer);
+}
+
 // A finite number without a sign, as an integer times a power of two.
 typedef struct {
   Bits significand;

@@ -130,13 +130,16 @@ BUILTIN real tan(real x) {
 HELPER real withinOneTurn(real halfTurns) { return multiplyAdd(RINT(halfTurns / 2), -2, halfTurns); }
 
 // For r within 1/2 of zero. The peak is flattened, so that rounding neither misses 1 nor passes it.
+// A zero comes out positive.
 HELPER real sinPiNearZero(real r) {
-  return FABS(r) > 0.5f - BY_PRECISION(1.5e-4f, 6.6e-9) ? COPYSIGN((real)1, r) : r * POLYNOMIAL(r * r, kSinPi);
+  return FABS(r) > 0.5f - BY_PRECISION(1.5e-4f, 6.6e-9) ? COPYSIGN((real)1, r)
+                                                        : multiplyAdd(r, POLYNOMIAL(r * r, kSinPi), 0);
 }
 
+// Where the sum is too large to show whether n is odd, r is zero.
 BUILTIN real sinpi(real x) {
-  const real r = withinOneTurn(FABS(x));
-  return timesSignOf(sinPiNearZero(FABS(r) > 0.5f ? COPYSIGN((real)1, r) - r : r), x);
+  const real n = RINT(FABS(x)), sign = fromBits(bitsOf(n + 1 / EPSILON) << (BITS - 1));
+  return timesSignOf(sinPiNearZero(timesSignOf(FABS(x) - n, sign)), x);
 }
 
 BUILTIN real cospi(real x) { return sinPiNearZero(0.5f - FABS(withinOneTurn(x))); }

@@ -1,0 +1,107 @@
+// In `tree[right] += tree[right - span]` or `atomic_inc(&counts[samples[i]])`, vectors only carry lanes from one
+// scattered access to the next, and pay for idle lanes too. Scalar code keeps each value in a register instead.
+#include "codegen/cpu/vectorizer/serial_blocks.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+
+#include "codegen/cpu/vectorizer/markers.h"
+
+using namespace llvm;
+
+namespace moorea::cpu {
+namespace {
+
+// Costs for one item, in scalar instructions.
+constexpr size_t kScatterCost = 6;
+constexpr size_t kGatherCost = 4;
+constexpr size_t kLoopCost = 3;
+constexpr size_t kSlowInstructionCost = 12;
+
+using Members = SmallPtrSet<const Value*, 16>;
+
+// What the vector form of an access costs, if its lanes are scattered.
+size_t scatteredCost(const Instruction& access, const ShapeAnalysis& shapes, const AccessGroups& accesses) {
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(access)) return shapes[access.getOperand(0)].isUniform() ? 0 : kScatterCost;
+  const AccessGroup* group = accesses.groupOf(access);
+  if (!group || group->position != &access) return 0;
+  const Shape shape = shapes[group->base];
+  const int64_t bytes = access.getDataLayout().getTypeStoreSize(group->fieldType);
+  const bool isDense = shape.likelyStep && std::abs(*shape.likelyStep) <= densestStride(group->fields.size()) * bytes;
+  if (isDense || shape.steps[Shape::Row] == bytes) return 0;
+  return isa<StoreInst>(access) ? kScatterCost : kGatherCost;
+}
+
+size_t scalarCost(const Instruction& instruction) {
+  if (isa<GetElementPtrInst, ZExtInst, SExtInst, FreezeInst>(instruction) || isCallTo(&instruction, kOffset)) return 0;
+  const bool isSlow =
+      isa<CallInst>(instruction) || instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv;
+  return isSlow ? kSlowInstructionCost : 1;
+}
+
+bool differsInEveryVector(const Shape& shape, const Gang& gang) {
+  return shape.isVector() && (gang.columns == 1 || !shape.steps[Shape::Column]) &&
+         (gang.rows == gang.runsPerVector() || !shape.steps[Shape::Row]);
+}
+
+// Nothing if the block holds what the items must do together.
+std::optional<Members> accessesOf(const BasicBlock& block, const ShapeAnalysis& shapes) {
+  Members found;
+  bool hasWritten = false;
+  for (const Instruction& instruction : block) {
+    if (isHint(instruction) || instruction.hasMetadata(LLVMContext::MD_invariant_load)) continue;
+    if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !isCallTo(&instruction, kOffset))
+      return std::nullopt;
+    if (!instruction.mayReadOrWriteMemory()) continue;
+    const bool isCombined = isa<AtomicRMWInst>(instruction) && shapes[instruction.getOperand(0)].isUniform();
+    if (isCombined || isa<CallInst, FenceInst>(instruction)) return std::nullopt;
+    hasWritten |= instruction.mayWriteToMemory();
+    if (hasWritten || shapes[&instruction].isVector()) found.insert(&instruction);
+  }
+  return found;
+}
+
+SerialBlock divide(BasicBlock& block, const Members& accesses) {
+  const auto body = make_range(block.begin(), block.getTerminator()->getIterator());
+  Members late = accesses;
+  for (const Instruction& instruction : body)
+    if (!isa<PHINode>(instruction) &&
+        any_of(instruction.operand_values(), [&](const Value* operand) { return late.contains(operand); }))
+      late.insert(&instruction);
+  Members needed = accesses;
+  for (const Instruction& instruction : reverse(body))
+    if (needed.contains(&instruction) && late.contains(&instruction)) needed.insert_range(instruction.operand_values());
+
+  SerialBlock plan;
+  for (Instruction& instruction : body)
+    (!late.contains(&instruction)    ? plan.before
+     : needed.contains(&instruction) ? plan.serial
+                                     : plan.after)
+        .push_back(&instruction);
+  return plan;
+}
+
+}  // namespace
+
+std::optional<SerialBlock> planSerialBlock(BasicBlock& block, const ShapeAnalysis& shapes,
+                                           const AccessGroups& accesses) {
+  const auto scatters = [&](const Instruction& access) {
+    return access.mayWriteToMemory() && scatteredCost(access, shapes, accesses) != 0;
+  };
+  const std::optional<Members> members = any_of(block, scatters) ? accessesOf(block, shapes) : std::nullopt;
+  if (!members) return std::nullopt;
+
+  SerialBlock plan = divide(block, *members);
+  const Members serial(plan.serial.begin(), plan.serial.end());
+  size_t asVectors = 0;
+  size_t asScalars = kLoopCost;
+  for (const Instruction* instruction : plan.serial) {
+    asVectors += scatteredCost(*instruction, shapes, accesses);
+    asScalars += scalarCost(*instruction);
+    if (all_of(instruction->users(), [&](const User* user) { return serial.contains(user); })) continue;
+    if (!differsInEveryVector(shapes[instruction], shapes.gang())) return std::nullopt;
+    ++asScalars;
+  }
+  return asScalars <= asVectors ? std::optional(std::move(plan)) : std::nullopt;
+}
+
+}  // namespace moorea::cpu
