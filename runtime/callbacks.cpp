@@ -16,10 +16,12 @@ struct CallbackQueue {
   device::Bell bell;
   std::deque<std::function<void()>> pending;
   bool turnTaken = false;
-  bool threadWaiting = false;
+  bool threadCalled = false;  ///< To use the turn, which has been taken for it.
+  unsigned idleThreads = 0;
 };
 
 thread_local bool hasTurn = false;
+thread_local KeptCallbacks* keeper = nullptr;
 
 CallbackQueue& callbackQueue() {
   // Never destroyed: exit handlers may still use the driver.
@@ -27,49 +29,64 @@ CallbackQueue& callbackQueue() {
   return *queue;
 }
 
-void serveCallbacks() {
-  CallbackQueue& queue = callbackQueue();
-  hasTurn = true;
-  while (hasTurn) {
-    std::unique_lock lock(queue.mutex);
-    while (queue.pending.empty()) {
-      queue.threadWaiting = true;
-      queue.bell.wait(lock);
-    }
+void useTurn(CallbackQueue& queue, std::unique_lock<std::mutex>& lock) {
+  for (hasTurn = true; hasTurn && !queue.pending.empty(); lock.lock()) {
     const std::function<void()> callback = std::move(queue.pending.front());
     queue.pending.pop_front();
     lock.unlock();
     callback();
   }
+  if (std::exchange(hasTurn, false)) queue.turnTaken = false;
 }
 
-void ensureServed(CallbackQueue& queue) {
-  if (queue.pending.empty()) return;
-  if (std::exchange(queue.threadWaiting, false)) queue.bell.ring();
-  if (queue.turnTaken) return;
-  device::startDriverThread("moorea-callback", serveCallbacks);
-  queue.turnTaken = true;
+void serveCallbacks() {
+  CallbackQueue& queue = callbackQueue();
+  std::unique_lock lock(queue.mutex);
+  do {
+    ++queue.idleThreads;
+    while (!queue.threadCalled) queue.bell.wait(lock);
+    --queue.idleThreads;
+    queue.threadCalled = false;
+    useTurn(queue, lock);
+  } while (queue.idleThreads == 0);
+}
+
+// Has a thread come for whatever `change` leaves pending.
+void changeQueue(const auto& change) noexcept try {
+  CallbackQueue& queue = callbackQueue();
+  const std::lock_guard lock(queue.mutex);
+  change(queue);
+  if (keeper || queue.turnTaken || queue.pending.empty()) return;
+  queue.idleThreads != 0 ? queue.bell.ring() : device::startDriverThread("moorea-callback", serveCallbacks);
+  queue.turnTaken = queue.threadCalled = true;
+} catch (...) {
+  reportFailure(nullptr, "starting a callback", currentFailure());
 }
 
 }  // namespace
 
-void postCallback(std::function<void()> callback) noexcept try {
-  CallbackQueue& queue = callbackQueue();
-  const std::lock_guard lock(queue.mutex);
-  queue.pending.push_back(std::move(callback));
-  ensureServed(queue);
-} catch (...) {
-  reportFailure(nullptr, "starting a callback", currentFailure());
+void postCallback(std::function<void()> callback) noexcept {
+  if (keeper) keeper->posted_ = true;
+  changeQueue([&](CallbackQueue& queue) { queue.pending.push_back(std::move(callback)); });
 }
 
-void releaseLaterCallbacks() noexcept try {
-  if (!std::exchange(hasTurn, false)) return;
+KeptCallbacks::KeptCallbacks() { keeper = this; }
+
+KeptCallbacks::~KeptCallbacks() {
+  keeper = nullptr;
+  if (posted_) changeQueue([](CallbackQueue&) {});
+}
+
+void KeptCallbacks::run() {
+  keeper = nullptr;
+  posted_ = false;
   CallbackQueue& queue = callbackQueue();
-  const std::lock_guard lock(queue.mutex);
-  queue.turnTaken = false;
-  ensureServed(queue);
-} catch (...) {
-  reportFailure(nullptr, "starting a callback", currentFailure());
+  std::unique_lock lock(queue.mutex);
+  if (!std::exchange(queue.turnTaken, true)) useTurn(queue, lock);
+}
+
+void releaseLaterCallbacks() noexcept {
+  if (std::exchange(hasTurn, false)) changeQueue([](CallbackQueue& queue) { queue.turnTaken = false; });
 }
 
 void lockCallbacksForFork() { callbackQueue().mutex.lock(); }
@@ -78,7 +95,8 @@ void unlockCallbacksAfterFork(bool inChild) {
   CallbackQueue& queue = callbackQueue();
   if (inChild) {
     queue.turnTaken = hasTurn;
-    queue.threadWaiting = false;
+    queue.threadCalled = false;
+    queue.idleThreads = 0;
   }
   queue.mutex.unlock();
 }

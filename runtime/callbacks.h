@@ -1,5 +1,5 @@
-// Calls into the application. They run on a thread of their own, so a callback may take the application's locks,
-// call any OpenCL function and even block, without holding up commands.
+// Calls into the application. They run on a thread that has nothing else to do, so a callback may take the
+// application's locks, call any OpenCL function and even block, without holding up commands.
 #pragma once
 
 #include <functional>
@@ -10,6 +10,25 @@ namespace moorea::runtime {
 
 /// Callbacks start in the order posted, one after the other.
 void postCallback(std::function<void()> callback) noexcept;
+
+/// Waking a thread takes longer than most callbacks run. While one of these exists, what its thread posts wakes nobody,
+/// and whatever it has not run itself is handed over at the end.
+class KeptCallbacks {
+ public:
+  KeptCallbacks();
+  KeptCallbacks(const KeptCallbacks&) = delete;
+  KeptCallbacks& operator=(const KeptCallbacks&) = delete;
+  ~KeptCallbacks();
+
+  bool empty() const { return !posted_; }
+  /// Runs all that are due, unless another thread is doing so. The caller holds no lock.
+  void run();
+
+ private:
+  friend void postCallback(std::function<void()> callback) noexcept;
+
+  bool posted_ = false;
+};
 
 /// Call before sleeping for an event. If this thread is inside a callback, later ones go on without it.
 void releaseLaterCallbacks() noexcept;

@@ -12,6 +12,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "device/host/machine.h"
 #include "device/host/threads.h"
@@ -34,8 +35,12 @@ constexpr uint64_t kRunsPerLook = 8;
 // A sleeping waiter looks again this often, in case the system had no thread to give for a worker.
 constexpr std::chrono::nanoseconds kWaiterPatience = 500ms;
 constexpr unsigned kMostPassengers = 255;
-// Lets queues overlap even on one core.
-constexpr unsigned kLeastWorkerLimit = 4;
+// An application that has hurried one command is likely to hurry the next, so the watcher stays awake this long.
+constexpr std::chrono::nanoseconds kAlertness = 20us;
+constexpr std::chrono::nanoseconds kNotAsleep = 1ns;
+
+// Enough to let queues overlap even on one core.
+unsigned mostWorkers() { return std::max(4U, device::usableCores()); }
 
 bool isBarrier(const Command& command) { return command.type() == CL_COMMAND_BARRIER; }
 
@@ -44,9 +49,13 @@ void checkMayWait() {
   require(!DeferCallbacks::active(), CL_INVALID_OPERATION, "a callback cannot wait while it is told of a fault");
 }
 
-void spinFor(std::chrono::nanoseconds duration) {
+void spinFor(std::chrono::nanoseconds duration, const auto& isOver) {
   const auto end = std::chrono::steady_clock::now() + duration;
-  while (std::chrono::steady_clock::now() < end) device::relaxCore();
+  while (!isOver() && std::chrono::steady_clock::now() < end) device::relaxCore();
+}
+
+void spinFor(std::chrono::nanoseconds duration) {
+  spinFor(duration, [] { return false; });
 }
 
 }  // namespace
@@ -195,7 +204,7 @@ void Scheduler::unblock(Command& command) {
   if (command.result_ == CL_COMPLETE) advance(command, CL_SUBMITTED);
 }
 
-void Scheduler::run(Command& command, Lock& lock) {
+bool Scheduler::run(Command& command, Lock& lock) {
   ready_.remove(command);
   running_.pushBack(command);
   command.arrival_ = 0;
@@ -211,7 +220,7 @@ void Scheduler::run(Command& command, Lock& lock) {
   lock.unlock();
   const bool ended = command.execute();
   lock.lock();
-  if (ended) retire(command);
+  return ended;
 }
 
 // Waiting for a card takes longer than a small kernel runs, so launches that follow one another go to it together.
@@ -277,7 +286,7 @@ void Scheduler::helpUntilEnded(Event& event, Lock& lock) {
   std::vector<Ref<Event>> path;
   while (!event.ended()) {
     if (Command* command = findReadyFor(event, path)) {
-      run(*command, lock);
+      if (run(*command, lock)) retire(*command);
       continue;
     }
     hurry();
@@ -317,7 +326,7 @@ void Scheduler::ensureWatched() {
   if (watched_ || ready_.empty()) return;
   watched_ = watcherCalled_ = true;
   if (idleWorkers_ != 0) return idleBell_.ring();
-  if (workers_ >= std::max(kLeastWorkerLimit, device::usableCores())) return;
+  if (workers_ >= mostWorkers()) return;
   try {
     device::startDriverThread("moorea-queue", [this] { work(); });
     ++workers_;
@@ -330,11 +339,11 @@ void Scheduler::ensureWatched() {
 void Scheduler::hurry() {
   if (ready_.empty()) return;
   ensureWatched();
-  if (nap_.exchange(0ns) != 0ns) watcherBell_.ring();
+  hurried_ = true;
+  if (nap_.exchange(0ns) > kNotAsleep) watcherBell_.ring();
 }
 
 void Scheduler::work() {
-  const DeferCallbacks defer;
   Lock lock(mutex_);
   for (;;) {
     ++idleWorkers_;
@@ -345,13 +354,47 @@ void Scheduler::work() {
     const bool foundWork = watch(lock);
     watched_ = false;
     if (!foundWork) continue;
-    for (; !ready_.empty(); ++workerRuns_) run(*ready_.front(), lock);
+    if (!runReady(lock)) return;
     if (!watched_) watched_ = watcherCalled_ = true;
   }
 }
 
+// The last command's callbacks run here. They may block, so meanwhile this thread is no worker; returns whether it is
+// one again.
+bool Scheduler::runReady(Lock& lock) {
+  for (; !ready_.empty(); ++workerRuns_) {
+    std::optional<KeptCallbacks> callbacks;
+    {
+      const DeferCallbacks defer;
+      Command& command = *ready_.front();
+      if (!run(command, lock)) continue;
+      callbacks.emplace();
+      retire(command);
+    }
+    if (callbacks->empty() || !ready_.empty()) continue;
+    --workers_;
+    lock.unlock();
+    callbacks->run();
+    lock.lock();
+    if (workers_ >= mostWorkers()) return false;
+    ++workers_;
+  }
+  return true;
+}
+
+bool Scheduler::stayAlert(Lock& lock) {
+  nap_ = kNotAsleep;
+  lock.unlock();
+  spinFor(kAlertness, [&] { return nap_.load(std::memory_order_relaxed) == 0ns; });
+  lock.lock();
+  nap_ = 0ns;
+  return hurried_ && !ready_.empty();
+}
+
 // Returns true when a command is there to take, and false when the driver has gone quiet.
 bool Scheduler::watch(Lock& lock) {
+  if (hurried_ && !ready_.empty()) return true;
+  if (std::exchange(hurried_, false) && stayAlert(lock)) return true;
   std::chrono::nanoseconds nextNap = kShortestNap;
   for (unsigned quietNaps = 0; quietNaps < kQuietNapsBeforeSleep;) {
     const uint64_t seen = arrivals_;
@@ -363,8 +406,9 @@ bool Scheduler::watch(Lock& lock) {
     }
     nap_ = nextNap;
     watcherBell_.wait(lock, nextNap);
-    const bool hurried = nap_.exchange(0ns) == 0ns;
-    nextNap = hurried ? kShortestNap : std::min(2 * nextNap, kLongestNap);
+    nap_ = 0ns;
+    if (hurried_ && !ready_.empty()) return true;
+    nextNap = std::exchange(hurried_, false) ? kShortestNap : std::min(2 * nextNap, kLongestNap);
     quietNaps = arrivals_ == seen ? quietNaps + 1 : 0;
   }
   return !ready_.empty();
@@ -373,7 +417,7 @@ bool Scheduler::watch(Lock& lock) {
 // The child has no workers, and what other threads were running stopped at an unknown point. Those commands fail.
 void Scheduler::restartInChild() {
   workers_ = idleWorkers_ = 0;
-  watched_ = watcherCalled_ = false;
+  watched_ = watcherCalled_ = hurried_ = false;
   nap_ = 0ns;
   while (Command* command = running_.front()) {
     running_.remove(*command);

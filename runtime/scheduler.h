@@ -61,7 +61,8 @@ class Scheduler {
   // The graph.
   void insert(Command& command);
   void unblock(Command& command);
-  void run(Command& command, Lock& lock);
+  /// Returns whether the command has ended, and is to be retired.
+  bool run(Command& command, Lock& lock);
   static void takePassengers(Command& command);
   void retire(Command& command);
   void end(Event& event, cl_int status);
@@ -77,7 +78,9 @@ class Scheduler {
   void ensureWatched();
   void hurry();
   void work();
+  bool runReady(Lock& lock);
   bool watch(Lock& lock);
+  bool stayAlert(Lock& lock);
   void standAsideIfWorkersRace(Lock& lock);
   void restartInChild();
 
@@ -90,6 +93,7 @@ class Scheduler {
   unsigned idleWorkers_ = 0;
   bool watched_ = false;  ///< A worker is the watcher, or has been called to be.
   bool watcherCalled_ = false;
+  bool hurried_ = false;                         ///< Since the watcher last went back to its naps.
   std::atomic<std::chrono::nanoseconds> nap_{};  ///< Of the watcher, and zero while it is awake.
   uint64_t workerRuns_ = 0;                      ///< Commands that workers have run since the time `lastLook_`.
   uint64_t lastLook_ = 0;
