@@ -108,7 +108,8 @@ class Backend {
     for (const auto& [gang, mergesGroups, code] : variants)
       descriptors.push_back(ConstantStruct::getAnon({code.function, number(32, gang.width()), number(32, gang.rows),
                                                      number(64, code.sharedBytes), number(64, code.gangBytes),
-                                                     number(32, mayFlushDenormals), number(32, mergesGroups)}));
+                                                     number(32, mayFlushDenormals), number(16, mergesGroups),
+                                                     number(16, code.mayContend)}));
     Constant* table = ConstantArray::get(ArrayType::get(descriptors[0]->getType(), descriptors.size()), descriptors);
     module_.insertGlobalVariable(
         new GlobalVariable(table->getType(), true, GlobalValue::ExternalLinkage, table, symbol));

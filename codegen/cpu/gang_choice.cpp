@@ -134,6 +134,14 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
   offer({withVectors(4)});
   if (candidates.empty()) offer({withVectors(2)});
   if (candidates.empty()) offer({withVectors(1)});
+  // There may be no neighbours in x for a narrow group to merge with.
+  if (!traits.keepsGroupsApart && 2 * groupSize[0] <= lanes && groupSize[0] * groupSize[1] * groupSize[2] >= lanes) {
+    Traits apart = traits;
+    apart.keepsGroupsApart = true;
+    const bool rowsFillVector = std::bit_ceil(groupSize[0]) * groupSize[1] >= lanes;
+    offer(rowsFillVector ? Candidate{gangOf(2, apart, groupSize, lanes)}
+                         : Candidate{.gang = {lanes, lanes}, .flat = true});
+  }
   if (isBoundByMemory && traits.hasHugeOutput) offer({candidates[0].gang, true, true});
   offer({withVectors(1)});
   if (2 * traits.wideValues > traits.size && lanes >= 8) offer({gangOf(1, traits, groupSize, lanes / 2)});

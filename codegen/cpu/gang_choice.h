@@ -40,6 +40,7 @@ struct Candidate {
   Gang gang;  ///< One of a single item stands for code that is not widened.
   bool prefetches = false;
   bool streams = false;  ///< Its stores bypass the caches.
+  bool flat = false;     ///< Its lanes follow the group's linear ids.
 
   bool operator==(const Candidate&) const = default;
 };

@@ -51,6 +51,8 @@ class GroupLoops {
 
   GroupFunction build() {
     relaxMemoryAccesses(*gang_);
+    const bool mayContend = any_of(
+        instructions(*gang_), [](const Instruction& access) { return isa<AtomicRMWInst, AtomicCmpXchgInst>(access); });
     const uint64_t frameBytes = alignUp(plan_.frameBytes, kCpuMemoryAlignment);
     if (plan_.hasBarriers) {
       const Resumable cut = cutAtBarriers(*gang_);
@@ -68,7 +70,7 @@ class GroupLoops {
     InlineFunctionInfo inlined;
     InlineFunction(*call_, inlined, false, nullptr, false);
     gang_->eraseFromParent();
-    return {function_, talliesBytes() + (plan_.hasBarriers ? 0 : frameBytes), gangBytes_};
+    return {function_, talliesBytes() + (plan_.hasBarriers ? 0 : frameBytes), gangBytes_, mayContend};
   }
 
  private:

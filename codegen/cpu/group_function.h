@@ -26,6 +26,7 @@ struct GroupFunction {
   llvm::Function* function;  ///< A CpuKernelFunction.
   uint64_t sharedBytes;      ///< As in CpuKernelDescriptor.
   uint64_t gangBytes;
+  bool mayContend;
 };
 
 /// Wraps a gang's function, which has an item function's parameters, in the loops over groups and gangs.

@@ -14,7 +14,7 @@ namespace {
 bool isOftenIdle(const AtomicRMWInst& update) {
   using enum AtomicRMWInst::BinOp;
   return is_contained({Min, Max, UMin, UMax}, update.getOperation()) && update.use_empty() &&
-         update.getPointerAddressSpace() == kGlobalSpace && update.getSyncScopeID() != SyncScope::SingleThread;
+         update.getPointerAddressSpace() == kGlobalSpace;
 }
 
 }  // namespace

@@ -156,7 +156,7 @@ class VariantMaker {
     Function& scalar = scalarized(copyOf(item));
 
     Function& probe = copyOf(scalar);
-    prepare(probe, {lanes_, lanes_, 2, 2}, false);
+    prepare(probe, {{lanes_, lanes_, 2, 2}}, false);
     Traits traits = traitsOf(probe, lanes_);
     traits.keepsGroupsApart |= isFlat();
     traits.hasHugeOutput = !StreamedBuffers(scalar, info_, known_).empty();
@@ -198,16 +198,17 @@ class VariantMaker {
     return function;
   }
 
-  GroupPlan planFor(Function& function, const Gang& gang) {
+  GroupPlan planFor(Function& function, const Candidate& candidate) {
+    const Gang& gang = candidate.gang;
     const auto size = sizeAsWalked();
     const bool isWholeGroup = size[0] && size[0] <= gang.width() && size[1] <= gang.rows && size[2] == 1;
-    GroupPlan plan{.gang = gang, .flat = isFlat(), .tallies = tallies_};
+    GroupPlan plan{.gang = gang, .flat = isFlat() || candidate.flat, .tallies = tallies_};
     const bool hasBarriers = !barriersOf(function).empty();
     plan.hasBarriers = hasBarriers && !isWholeGroup;
     plan.yields = yields_;
     const bool sharesNothing = !plan.flat && !hasBarriers && function.getArg(kLocalMemory)->use_empty();
-    plan.merged =
-        sharesNothing && !known_.large && (size[0] ? size[0] % gang.width() != 0 : ignoresGroupsAlongX(function));
+    plan.merged = sharesNothing && gang.runsPerVector() == 1 && !known_.large &&
+                  (size[0] ? size[0] % gang.width() != 0 : ignoresGroupsAlongX(function));
     plan.independent = sharesNothing && (size[0] || plan.merged);
     plan.frameBytes =
         layOutPrivateMemory(function, function.getArg(kPrivateFrame), function.getArg(kSlot), gang.size());
@@ -215,8 +216,8 @@ class VariantMaker {
     return plan;
   }
 
-  GroupPlan prepare(Function& function, const Gang& gang, bool speculates) {
-    const GroupPlan plan = planFor(function, gang);
+  GroupPlan prepare(Function& function, const Candidate& candidate, bool speculates) {
+    const GroupPlan plan = planFor(function, candidate);
     adaptIds(function, plan, known_);
     if (speculates && versionInterior(function)) passes_.simplify(function);
     narrowOffsets(function, known_.large);
@@ -229,8 +230,9 @@ class VariantMaker {
     const bool isThorough = effort_ == Effort::Thorough;
     std::optional<StreamedBuffers> streamed;
     if (candidate.streams) streamed.emplace(function, info_, known_);
-    const GroupPlan plan = prepare(
-        function, gang, isThorough && function.getInstructionCount() * gang.vectors() <= kMostVersionedInstructions);
+    const GroupPlan plan =
+        prepare(function, candidate,
+                isThorough && function.getInstructionCount() * gang.vectors() <= kMostVersionedInstructions);
     const std::vector<Shape> parameters = parameterShapes(gang, known_);
     auto shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
     if (isThorough && gang.vectors() <= kMostVectorsForRows && markLoopsAlongRows(*shapes)) {
@@ -246,7 +248,8 @@ class VariantMaker {
     for (unsigned count = 0;
          effort_ != Effort::Least && count < kMostVersionedGuards && versionOneGuard(*shapes, budget); ++count)
       shapes = std::make_unique<ShapeAnalysis>(function, gang, parameters);
-    Function* widened = widenFunction(*shapes, {result_.remarks, !isThorough && gang.lanes >= kLanesWithScatters});
+    Function* widened =
+        widenFunction(*shapes, {result_.remarks, !isThorough && gang.lanes >= kLanesWithScatters, candidate.flat});
     function.eraseFromParent();
     add(*widened, plan);
     if (streamed) streamed->bypassCaches(*result_.variants.back().code.function);

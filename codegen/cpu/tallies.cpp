@@ -1,6 +1,7 @@
 #include "codegen/cpu/tallies.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include <map>
 
@@ -77,8 +78,13 @@ void mergeTally(IRBuilderBase& ir, const Tally& tally, Value* copies, Value* ker
       countUpTo(ir, ir.getInt32(kLineBytes), tally.type->getBitWidth() / 8, [&](Value* within) {
         Value* offset = ir.CreateAdd(line, within);
         Value* value = ir.CreateLoad(tally.type, ir.CreatePtrAdd(copy, offset));
+        Value* place = ir.CreatePtrAdd(buffer, offset);
+        const auto update = [&] { ir.CreateAtomicRMW(tally.operation, place, value, {}, AtomicOrdering::Monotonic); };
         onlyIf(ir, ir.CreateICmpNE(value, neutral->getSplatValue()), [&] {
-          ir.CreateAtomicRMW(tally.operation, ir.CreatePtrAdd(buffer, offset), value, {}, AtomicOrdering::Monotonic);
+          if (tally.operation == AtomicRMWInst::Add || tally.operation == AtomicRMWInst::Xor) return update();
+          // A maximum or the like seldom changes anything, and cores can share a line that they only read.
+          Value* old = ir.CreateLoad(tally.type, place);
+          onlyIf(ir, ir.CreateICmpNE(buildAtomicRMWValue(tally.operation, ir, old, value), old), update);
         });
       });
     });

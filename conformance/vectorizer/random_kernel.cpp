@@ -96,9 +96,9 @@ class Generator {
   }
 
   void chooseLaunch(RandomKernel& kernel) {
-    kernel.local = oneOf<Range>({{1},     {3},     {7},     {16},      {20},       {32},     {64},    {100},
-                                 {128},   {256},   {8, 8},  {16, 16},  {4, 4},     {32, 4},  {1, 32}, {5, 3},
-                                 {2, 24}, {16, 3}, {48, 2}, {4, 4, 4}, {16, 2, 3}, {3, 2, 5}});
+    kernel.local = oneOf<Range>({{1},     {3},     {7},     {16},      {20},       {32},      {64},      {100},
+                                 {128},   {256},   {8, 8},  {16, 16},  {4, 4},     {32, 4},   {1, 32},   {5, 3},
+                                 {2, 24}, {16, 3}, {48, 2}, {4, 4, 4}, {16, 2, 3}, {3, 2, 5}, {1, 2, 20}});
     const bool hasOffset = below(4) == 0;
     for (const size_t size : kernel.local) {
       kernel.global.push_back(size * (1 + below(kernel.global.empty() ? 6 : 2)));

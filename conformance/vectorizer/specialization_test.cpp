@@ -41,6 +41,16 @@ TEST_CASE("a first launch that runs in slices runs each group once") {
   expectSame(cl.download<int>(counts), std::vector(6 * 50 * 7 * 3, 1));
 }
 
+TEST_CASE("launches that start on one thread and end on several run each group once") {
+  Session cl;
+  constexpr int kLaunches = 40;
+  const Memory counts = cl.zeros<int>(1 + 4000);
+  const Kernel kernel =
+      buildWithPolicy(cl, "kernel void k(global int* c) { c[1 + get_global_id(0)] += atomic_inc(c) >= 0; }", false);
+  for (int launch = 0; launch < kLaunches; ++launch) cl.run(kernel, {4000}, {8}, counts);
+  expectSame(cl.download<int>(counts), tabulate<int>(1 + 4000, [](size_t i) { return kLaunches * (i ? 1 : 4000); }));
+}
+
 TEST_CASE("narrow groups that run as one cover the range exactly, partial groups too", "[kernel]") {
   Session cl;
   const Kernel kernel = buildWithPolicy(

@@ -38,7 +38,8 @@ struct CpuKernelDescriptor {
   uint64_t sharedBytes;  ///< The workspace has this, and `gangBytes` for each gang of the group.
   uint64_t gangBytes;
   uint32_t flushesDenormals;
-  uint32_t mergesGroups;  ///< A gang may span the groups of one call.
+  uint16_t mergesGroups;  ///< A gang may span the groups of one call.
+  uint16_t mayContend;    ///< Its items update global memory by atomics.
 };
 
 }  // namespace moorea

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "device/abi/cpu_abi.h"
+#include "device/cpu/solo_trial.h"
 #include "device/cpu/variant_race.h"
 #include "device/device.h"
 
@@ -16,6 +17,7 @@ struct NativeEntry final : Entry {
 
   std::vector<CpuKernelDescriptor> variants;
   mutable VariantRace race;
+  mutable SoloTrial solo;
   /// From the latest launch; 0 before the first. It decides whether waking other cores would pay.
   mutable std::atomic<uint64_t> picosecondsPerItem{0};
 };

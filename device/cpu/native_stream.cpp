@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "device/cpu/native_module.h"
 #include "device/host/host_memory.h"
@@ -16,6 +17,7 @@ static_assert(kAllocationAlignment % kCpuMemoryAlignment == 0);
 
 // Less work than this is done sooner than it is handed to another core.
 constexpr uint64_t kLeastSharedPicoseconds = 4'000'000;
+constexpr uint64_t kSoloPiecesPerCore = 4;
 // A thread keeps its memory between launches unless it has grown past this.
 constexpr size_t kKeptBytes = size_t{16} << 20;
 
@@ -88,21 +90,45 @@ uint64_t threadNanoseconds() {
   return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec;
 }
 
+// Returns how many of the groups it has run.
+uint64_t runAloneWhileFaster(SoloTrial& trial, uint64_t groups, uint64_t groupItems, RangeTask task) {
+  // A few groups may be waiting for each other.
+  const uint64_t piece = groups / (kSoloPiecesPerCore * usableCores());
+  if (piece == 0 || usableCores() == 1 || !trial.isDue()) return 0;
+  const uint64_t start = steadyNanoseconds();
+  for (uint64_t done = 0; done < groups;) {
+    const uint64_t first = std::exchange(done, std::min(groups, done + piece));
+    task(first, done);
+    if (trial.keepsAhead(done * groupItems, steadyNanoseconds() - start)) continue;
+    trial.recordLoss();
+    return done;
+  }
+  trial.recordWin();
+  return groups;
+}
+
 }  // namespace
 
 void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
   const auto& native = static_cast<const NativeEntry&>(entry);
-  const uint64_t groups = std::min(grid.groupCount() - grid.firstGroup, grid.mostGroups);
+  uint64_t first = grid.firstGroup;
+  uint64_t groups = std::min(grid.groupCount() - first, grid.mostGroups);
   const uint64_t groupItems = grid.groupItems();
   const bool racing = !native.race.isOver();
   std::atomic<uint64_t> pieces = 0;
   const auto task = [&](uint64_t begin, uint64_t end) {
     const size_t variant = native.race.variantFor(racing ? pieces++ : 0);
     const uint64_t start = racing ? threadNanoseconds() : 0;
-    runGroups(native.variants[variant], grid, kernarg, grid.firstGroup + begin, grid.firstGroup + end);
+    runGroups(native.variants[variant], grid, kernarg, first + begin, first + end);
     if (racing) native.race.record(variant, (end - begin) * groupItems, threadNanoseconds() - start);
   };
 
+  const bool mayContend = !racing && native.variants[0].mayContend;
+  if (mayContend) {
+    const uint64_t done = runAloneWhileFaster(native.solo, groups, groupItems, task);
+    first += done;
+    groups -= done;
+  }
   if (groups == 1) {
     task(0, 1);
   } else if (groups > 1) {
@@ -112,8 +138,10 @@ void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
     const uint64_t threads = std::min<uint64_t>(usableCores(), divideUp(groups, grain));
     const uint64_t start = steadyNanoseconds();
     parallelFor(groups, grain, task);
-    const uint64_t picoseconds = (steadyNanoseconds() - start) * 1000 * threads;
-    native.picosecondsPerItem.store(divideUp(picoseconds, groups * groupItems), std::memory_order_relaxed);
+    const uint64_t nanoseconds = steadyNanoseconds() - start;
+    if (mayContend) native.solo.recordShared(groups * groupItems, nanoseconds);
+    native.picosecondsPerItem.store(divideUp(nanoseconds * 1000 * threads, groups * groupItems),
+                                    std::memory_order_relaxed);
   }
   if (racing) native.race.endLaunch();
 }

@@ -25,6 +25,8 @@ BUILTIN SHARED ushort __moorea_to_half(double x) {
 
 #define DIRECTED(From)                                                                     \
   BUILTIN ushort __moorea_to_half(From x, int rounding) {                                  \
+    if (__moorea_has_avx512 && sizeof x == sizeof(float) && rounding != kToNearest)        \
+      return DIRECTED_INSTRUCTION(__moorea_half, (float)x, rounding);                      \
     const ushort nearest = __moorea_to_half(x);                                            \
     const From magnitude = (From)FABS(__moorea_from_half(nearest));                        \
     return nearest + roundingStep(rounding, x<0, magnitude> FABS(x), magnitude < FABS(x)); \

@@ -27,10 +27,12 @@ __attribute__((convergent)) void __moorea_sub_group_barrier(void);
 __attribute__((const)) bool __moorea_is_local(const generic void* pointer);
 __attribute__((const)) bool __moorea_is_private(const generic void* pointer);
 
-// Only where __moorea_has_avx512 is set: 1 / sqrt(x) to 14 bits, and x 2^n for a whole n.
+// Only where __moorea_has_avx512 is set: 1 / sqrt(x) to 14 bits, x 2^n for a whole n, and directed conversions.
 __attribute__((const)) float __moorea_root_estimate(float x);
 __attribute__((const)) float __moorea_scale_float(float x, float n);
 __attribute__((const)) double __moorea_scale_double(double x, double n);
+__attribute__((const)) ushort __moorea_half_rtz(float x), __moorea_half_rtp(float x), __moorea_half_rtn(float x);
+__attribute__((const)) float __moorea_float_rtz(double x), __moorea_float_rtp(double x), __moorea_float_rtn(double x);
 
 // The rest are defined by linkBuiltins(), for every target.
 

@@ -13,7 +13,11 @@ HELPER int roundingStep(enum Rounding rounding, bool negative, bool tooLarge, bo
   return awayFromZero ? tooSmall : -tooLarge;
 }
 
+#define DIRECTED_INSTRUCTION(name, x, rounding) \
+  (rounding == kTowardZero ? name##_rtz(x) : rounding == kUpward ? name##_rtp(x) : name##_rtn(x))
+
 HELPER float narrowToFloat(double x, enum Rounding rounding) {
+  if (__moorea_has_avx512 && rounding != kToNearest) return DIRECTED_INSTRUCTION(__moorea_float, x, rounding);
   const float nearest = (float)x;
   const double magnitude = (double)FABS(nearest);
   return as_float(as_int(nearest) + roundingStep(rounding, x<0, magnitude> FABS(x), magnitude < FABS(x)));

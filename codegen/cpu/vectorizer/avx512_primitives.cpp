@@ -1,3 +1,4 @@
+// Each works on a whole register, whatever the number of lanes in use, since only those forms can choose a rounding.
 #include "codegen/cpu/vectorizer/avx512_primitives.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -11,63 +12,61 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-constexpr unsigned kNarrowestBits = 128;
-constexpr unsigned kWidestBits = 512;
-constexpr unsigned kCurrentRounding = 4;
+enum Rounding : uint8_t { kDownward = 1, kUpward, kTowardZero, kCurrent, kQuietly = 8 };
 
 struct Primitive {
   StringLiteral name;
-  std::array<Intrinsic::ID, 3> byWidth;
+  Intrinsic::ID instruction;
+  int rounding = kCurrent;
 };
 
 constexpr std::array kPrimitives{
-    Primitive{"__moorea_root_estimate",
-              {Intrinsic::x86_avx512_rsqrt14_ps_128, Intrinsic::x86_avx512_rsqrt14_ps_256,
-               Intrinsic::x86_avx512_rsqrt14_ps_512}},
-    Primitive{"__moorea_scale_float",
-              {Intrinsic::x86_avx512_mask_scalef_ps_128, Intrinsic::x86_avx512_mask_scalef_ps_256,
-               Intrinsic::x86_avx512_mask_scalef_ps_512}},
-    Primitive{"__moorea_scale_double",
-              {Intrinsic::x86_avx512_mask_scalef_pd_128, Intrinsic::x86_avx512_mask_scalef_pd_256,
-               Intrinsic::x86_avx512_mask_scalef_pd_512}},
+    Primitive{"__moorea_root_estimate", Intrinsic::x86_avx512_rsqrt14_ps_512},
+    Primitive{"__moorea_scale_float", Intrinsic::x86_avx512_mask_scalef_ps_512},
+    Primitive{"__moorea_scale_double", Intrinsic::x86_avx512_mask_scalef_pd_512},
+    Primitive{"__moorea_half_rtz", Intrinsic::x86_avx512_mask_vcvtps2ph_512, kTowardZero},
+    Primitive{"__moorea_half_rtp", Intrinsic::x86_avx512_mask_vcvtps2ph_512, kUpward},
+    Primitive{"__moorea_half_rtn", Intrinsic::x86_avx512_mask_vcvtps2ph_512, kDownward},
+    Primitive{"__moorea_float_rtz", Intrinsic::x86_avx512_mask_cvtpd2ps_512, kTowardZero | kQuietly},
+    Primitive{"__moorea_float_rtp", Intrinsic::x86_avx512_mask_cvtpd2ps_512, kUpward | kQuietly},
+    Primitive{"__moorea_float_rtn", Intrinsic::x86_avx512_mask_cvtpd2ps_512, kDownward | kQuietly},
 };
 
 const Primitive* primitiveOf(const Value* callee) {
-  const auto found = std::ranges::find(kPrimitives, callee->getName(), &Primitive::name);
-  return found == kPrimitives.end() ? nullptr : &*found;
+  const auto* const found = std::ranges::find(kPrimitives, callee->getName(), &Primitive::name);
+  return found == kPrimitives.end() ? nullptr : found;
 }
 
-// After its operands, each takes a value for the masked lanes, the mask and perhaps a rounding mode.
-Value* createInRegister(IRBuilderBase& ir, const Primitive& primitive, Parts operands) {
-  const unsigned bits = operands[0]->getType()->getPrimitiveSizeInBits();
-  Function* instruction = Intrinsic::getOrInsertDeclaration(ir.GetInsertBlock()->getModule(),
-                                                            primitive.byWidth[Log2_32(bits / kNarrowestBits)]);
-  operands.push_back(operands.front());
-  operands.push_back(Constant::getAllOnesValue(instruction->getArg(operands.size())->getType()));
-  if (operands.size() < instruction->arg_size()) operands.push_back(ir.getInt32(kCurrentRounding));
-  return ir.CreateCall(instruction, operands);
+// After its operands, each takes in some order a value for the masked lanes, the mask and perhaps a rounding.
+Value* createCall(IRBuilderBase& ir, Function& instruction, Parts arguments, int rounding) {
+  for (Type* type : instruction.getFunctionType()->params().drop_front(arguments.size()))
+    arguments.push_back(type->isIntegerTy(32) ? ir.getInt32(rounding) : Constant::getAllOnesValue(type));
+  return ir.CreateCall(&instruction, arguments);
 }
+
+unsigned lengthOf(const Type* type) { return cast<FixedVectorType>(type)->getNumElements(); }
 
 }  // namespace
 
 bool isAvx512Primitive(const Value* callee) { return primitiveOf(callee) != nullptr; }
 
 Value* createAvx512Primitive(IRBuilderBase& ir, const CallInst& call, ArrayRef<Value*> operands) {
-  const Primitive& primitive = *primitiveOf(call.getCalledOperand());
-  const auto applyTo = [&](auto convert) {
-    return createInRegister(ir, primitive, map_to_vector<8>(operands, convert));
-  };
-  const unsigned elementBits = call.getType()->getPrimitiveSizeInBits();
-  const auto* type = dyn_cast<FixedVectorType>(operands[0]->getType());
-  if (!type) {
-    const auto spread = [&](Value* scalar) { return ir.CreateVectorSplat(kNarrowestBits / elementBits, scalar); };
-    return ir.CreateExtractElement(applyTo(spread), uint64_t{0});
+  if (!operands[0]->getType()->isVectorTy()) {
+    const auto vectors = map_to_vector(operands, [&](Value* scalar) { return ir.CreateVectorSplat(1, scalar); });
+    return ir.CreateExtractElement(createAvx512Primitive(ir, call, vectors), uint64_t{0});
   }
-  const unsigned length = std::min(type->getNumElements(), kWidestBits / elementBits);
+  const Primitive& primitive = *primitiveOf(call.getCalledOperand());
+  Function& instruction = *Intrinsic::getOrInsertDeclaration(ir.GetInsertBlock()->getModule(), primitive.instruction);
+  const unsigned registerLanes = lengthOf(instruction.getReturnType());
+  const unsigned lanes = lengthOf(operands[0]->getType());
   Parts pieces;
-  for (unsigned first = 0; first < type->getNumElements(); first += length)
-    pieces.push_back(applyTo([&](Value* vector) { return sliceOf(ir, vector, first, length); }));
-  return concatenate(ir, pieces);
+  for (unsigned first = 0; first < lanes; first += registerLanes) {
+    const auto filling =
+        map_to_vector(seq(registerLanes), [&](unsigned lane) -> int { return (first + lane) % lanes; });
+    const auto fill = [&](Value* vector) { return ir.CreateShuffleVector(vector, filling); };
+    pieces.push_back(createCall(ir, instruction, map_to_vector<8>(operands, fill), primitive.rounding));
+  }
+  return sliceOf(ir, concatenate(ir, pieces), 0, lanes);
 }
 
 void lowerAvx512Primitives(Module& module) {

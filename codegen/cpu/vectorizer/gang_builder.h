@@ -19,6 +19,8 @@ struct WideningOptions {
   Remarks& remarks;
   /// One gather or scatter is preferred to the many instructions that would beat it, since it compiles faster.
   bool smallCode = false;
+  /// The lanes span rows and layers, which hides it if their addresses follow one another.
+  bool triesContiguous = false;
 };
 
 /// The scalars inside a value of the one-item type `type`, or the vectors inside its wide form.

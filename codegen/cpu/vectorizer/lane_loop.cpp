@@ -46,12 +46,10 @@ bool takesLong(const Instruction* instruction) {
 
 class LaneLoop {
  public:
-  LaneLoop(GangBuilder& builder, ArrayRef<Instruction*> body, const Shape& shape, ArrayRef<unsigned> vectors)
+  LaneLoop(GangBuilder& builder, const SerialBlock& block, const Shape& shape, ArrayRef<unsigned> vectors)
       : builder_(builder), ir_(builder.ir), shape_(shape), vectors_(vectors) {
-    for (Instruction* instruction : body) include(*instruction);
-    for (Instruction* instruction : body)
-      if (any_of(instruction->users(), [&](User* user) { return !body_.contains(cast<Instruction>(user)); }))
-        results_[instruction];
+    for (Instruction* instruction : block.serial) include(*instruction);
+    for (Instruction* instruction : block.results) results_[instruction];
     runActiveLanes();
     for (const auto& [instruction, arrays] : results_) collect(*instruction, arrays);
   }
@@ -198,23 +196,25 @@ class LaneLoop {
   unsigned arrays_ = 0;
 };
 
-void runInLoops(GangBuilder& builder, ArrayRef<Instruction*> body, const Shape& shape) {
+void runInLoops(GangBuilder& builder, const SerialBlock& block, const Shape& shape) {
   const auto vectors = builder.distinctParts(shape);
   const size_t perLoop = kLanesPerLoop / builder.gang.lanes;
   for (size_t first = 0; first < vectors.size(); first += perLoop)
-    const LaneLoop loop(builder, body, shape, ArrayRef(vectors).drop_front(first).take_front(perLoop));
+    const LaneLoop loop(builder, block, shape, ArrayRef(vectors).drop_front(first).take_front(perLoop));
 }
 
 }  // namespace
 
 void runLaneByLane(GangBuilder& builder, Instruction& instruction) {
   builder.options.remarks.insert(describe(instruction));
-  runInLoops(builder, &instruction, builder.shapes[&instruction]);
+  SerialBlock alone{.serial = {&instruction}};
+  if (!instruction.use_empty()) alone.results = alone.serial;
+  runInLoops(builder, alone, builder.shapes[&instruction]);
 }
 
-void runItemByItem(GangBuilder& builder, ArrayRef<Instruction*> instructions) {
+void runItemByItem(GangBuilder& builder, const SerialBlock& block) {
   builder.options.remarks.insert("a block runs lane by lane: it does little but scattered accesses");
-  runInLoops(builder, instructions, Shape::varying());
+  runInLoops(builder, block, Shape::varying());
 }
 
 }  // namespace moorea::cpu

@@ -48,14 +48,15 @@ std::optional<Members> accessesOf(const BasicBlock& block, const ShapeAnalysis& 
   Members found;
   bool hasWritten = false;
   for (const Instruction& instruction : block) {
-    if (isHint(instruction) || instruction.hasMetadata(LLVMContext::MD_invariant_load)) continue;
+    const bool isVector = shapes[&instruction].isVector();
+    if (isHint(instruction) || (!isVector && instruction.hasMetadata(LLVMContext::MD_invariant_load))) continue;
     if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !isCallTo(&instruction, kOffset))
       return std::nullopt;
     if (!instruction.mayReadOrWriteMemory()) continue;
     const bool isCombined = isa<AtomicRMWInst>(instruction) && shapes[instruction.getOperand(0)].isUniform();
     if (isCombined || isa<CallInst, FenceInst>(instruction)) return std::nullopt;
     hasWritten |= instruction.mayWriteToMemory();
-    if (hasWritten || shapes[&instruction].isVector()) found.insert(&instruction);
+    if (hasWritten || isVector) found.insert(&instruction);
   }
   return found;
 }
@@ -67,16 +68,26 @@ SerialBlock divide(BasicBlock& block, const Members& accesses) {
     if (!isa<PHINode>(instruction) &&
         any_of(instruction.operand_values(), [&](const Value* operand) { return late.contains(operand); }))
       late.insert(&instruction);
-  Members needed = accesses;
-  for (const Instruction& instruction : reverse(body))
-    if (needed.contains(&instruction) && late.contains(&instruction)) needed.insert_range(instruction.operand_values());
+  Members serial = accesses;
+  Members wanted;
+  for (const Instruction& instruction : reverse(body)) {
+    if (!late.contains(&instruction)) continue;
+    if (serial.contains(&instruction)) serial.insert_range(instruction.operand_values());
+    const auto needsVectors = [&](const User* user) {
+      return !late.contains(user) || (wanted.contains(user) && !accesses.contains(user));
+    };
+    if (any_of(instruction.users(), needsVectors)) wanted.insert(&instruction);
+  }
 
   SerialBlock plan;
-  for (Instruction& instruction : body)
-    (!late.contains(&instruction)    ? plan.before
-     : needed.contains(&instruction) ? plan.serial
-                                     : plan.after)
-        .push_back(&instruction);
+  for (Instruction& instruction : body) {
+    if (!late.contains(&instruction))
+      plan.before.push_back(&instruction);
+    else if (serial.contains(&instruction))
+      plan.serial.push_back(&instruction);
+    if (wanted.contains(&instruction))
+      (accesses.contains(&instruction) ? plan.results : plan.after).push_back(&instruction);
+  }
   return plan;
 }
 
@@ -91,17 +102,14 @@ std::optional<SerialBlock> planSerialBlock(BasicBlock& block, const ShapeAnalysi
   if (!members) return std::nullopt;
 
   SerialBlock plan = divide(block, *members);
-  const Members serial(plan.serial.begin(), plan.serial.end());
   size_t asVectors = 0;
-  size_t asScalars = kLoopCost;
+  size_t asScalars = kLoopCost + plan.results.size();
   for (const Instruction* instruction : plan.serial) {
     asVectors += scatteredCost(*instruction, shapes, accesses);
     asScalars += scalarCost(*instruction);
-    if (all_of(instruction->users(), [&](const User* user) { return serial.contains(user); })) continue;
-    if (!differsInEveryVector(shapes[instruction], shapes.gang())) return std::nullopt;
-    ++asScalars;
   }
-  return asScalars <= asVectors ? std::optional(std::move(plan)) : std::nullopt;
+  const auto canBeCollected = [&](const Value* result) { return differsInEveryVector(shapes[result], shapes.gang()); };
+  return asScalars <= asVectors && all_of(plan.results, canBeCollected) ? std::optional(std::move(plan)) : std::nullopt;
 }
 
 }  // namespace moorea::cpu

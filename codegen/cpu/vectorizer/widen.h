@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/cpu/vectorizer/gang_builder.h"
+#include "codegen/cpu/vectorizer/serial_blocks.h"
 
 namespace moorea::cpu {
 
@@ -20,7 +21,7 @@ void widenSubGroupCall(GangBuilder& builder, const llvm::Instruction& call);
 void runLaneByLane(GangBuilder& builder, llvm::Instruction& instruction);
 
 /// Runs the serial part of a SerialBlock for one active item after another.
-void runItemByItem(GangBuilder& builder, llvm::ArrayRef<llvm::Instruction*> instructions);
+void runItemByItem(GangBuilder& builder, const SerialBlock& block);
 
 /// Combines the items' operands of an atomic on one address, and applies it once. Returns false if it cannot.
 bool combineAtomic(GangBuilder& builder, llvm::AtomicRMWInst& atomic);

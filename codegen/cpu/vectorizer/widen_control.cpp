@@ -6,7 +6,6 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "codegen/cpu/vectorizer/access_groups.h"
-#include "codegen/cpu/vectorizer/serial_blocks.h"
 #include "codegen/cpu/vectorizer/widen.h"
 #include "codegen/cpu/vectorizer/widen_memory.h"
 
@@ -76,9 +75,10 @@ class ControlWidener {
   }
 
   void widenBody(BasicBlock& block) {
-    if (const std::optional<SerialBlock> plan = planSerialBlock(block, shapes_, accesses_)) {
+    const auto plan = builder_.options.triesContiguous ? std::nullopt : planSerialBlock(block, shapes_, accesses_);
+    if (plan) {
       for (Instruction* instruction : plan->before) widen(*instruction);
-      runItemByItem(builder_, plan->serial);
+      runItemByItem(builder_, *plan);
       for (Instruction* instruction : plan->after) widen(*instruction);
       return;
     }

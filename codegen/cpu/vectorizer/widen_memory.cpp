@@ -53,6 +53,7 @@ class VectorAccess {
     findAddresses();
     if (!shape.isVector() || gang.runsPerVector() > 1) return irregular();
     if (isRegular(shape.likelyStep)) return guessed(*shape.likelyStep);
+    if (builder_.options.triesContiguous) return guessed(fields() * fieldBytes_);
     return stores() || builder_.options.smallCode ? irregular() : patternedOrIrregular();
   }
 
