@@ -39,7 +39,7 @@ Bytes emitObject(llvm::Module& module, llvm::TargetMachine& machine, Listings* l
 
 enum class UndefinedSymbols : uint8_t { Refuse, Allow };
 
-/// Links one object into a shared object whose references to itself are already bound.
-Bytes linkSharedObject(ByteView object, UndefinedSymbols undefined, llvm::raw_ostream& log);
+/// Links objects into a shared object whose references to itself are already bound.
+Bytes linkSharedObject(std::span<const Bytes> objects, UndefinedSymbols undefined, llvm::raw_ostream& log);
 
 }  // namespace moorea

@@ -1,6 +1,7 @@
 #include <lld/Common/Driver.h>
 
 #include <cstdio>
+#include <deque>
 
 #include "codegen/emission.h"
 #include "device/abi/error.h"
@@ -23,10 +24,11 @@ lld::Result runLinker(llvm::ArrayRef<const char*> arguments, const Descriptor& o
 
 }  // namespace
 
-Bytes linkSharedObject(ByteView object, UndefinedSymbols undefined, llvm::raw_ostream& log) {
-  const MemoryFile input(object);
+Bytes linkSharedObject(std::span<const Bytes> objects, UndefinedSymbols undefined, llvm::raw_ostream& log) {
   const MemoryFile output;
-  std::vector<const char*> arguments{"ld.lld", "-shared", "-Bsymbolic", "--threads=1", input.path().c_str(), "-o", "-"};
+  std::vector<const char*> arguments{"ld.lld", "-shared", "-Bsymbolic", "--threads=1", "-o", "-"};
+  std::deque<MemoryFile> inputs;
+  for (const Bytes& object : objects) arguments.push_back(inputs.emplace_back(object).path().c_str());
   if (undefined == UndefinedSymbols::Refuse) arguments.push_back("--no-undefined");
 
   const lld::Result result = runLinker(arguments, output.descriptor(), log);

@@ -140,13 +140,32 @@ void layOutArguments(KernelInfo& kernel) {
   kernel.kernargSize = alignUp<uint32_t>(*kernel.hiddenOffset + sizeof(HiddenArguments), 16);
 }
 
+llvm::Module& loadKernels(llvm::LLVMContext& context, ByteView bitcode, std::span<const KernelInfo> kernels) {
+  const auto check = [](llvm::Error error) {
+    if (error) fail(CL_INVALID_BINARY, "cannot read the program's bitcode: ", llvm::toString(std::move(error)));
+  };
+  auto loaded = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(textOf(bitcode), "program"), context);
+  check(loaded.takeError());
+  llvm::Module& module = *loaded->release();
+  for (const KernelInfo& kernel : kernels)
+    if (llvm::Function* function = module.getFunction(kernel.name)) check(function->materialize());
+  for (bool isWhole = false; !std::exchange(isWhole, true);) {
+    for (llvm::Function& function : module) {
+      if (!function.isMaterializable() || function.materialized_use_empty()) continue;
+      check(function.materialize());
+      isWhole = false;
+    }
+  }
+  for (llvm::Function& function : module)
+    if (function.isMaterializable()) function.deleteBody();
+  check(module.materializeAll());
+  return module;
+}
+
 llvm::Module& reopenForOneKernel(llvm::LLVMContext& context, ProgramInfo& info, const std::string& kernel) {
   std::erase_if(info.kernels, [&](const KernelInfo& other) { return other.name != kernel; });
   require(info.kernels.size() == 1, CL_INVALID_BINARY, "there is no kernel '", kernel, "'");
-  auto module = llvm::parseBitcodeFile(llvm::MemoryBufferRef(textOf(info.intermediate), "program"), context);
-  if (!module) fail(CL_INVALID_BINARY, "cannot read the program's bitcode: ", llvm::toString(module.takeError()));
-  info.intermediate.clear();
-  return *module->release();
+  return loadKernels(context, std::exchange(info.intermediate, {}), info.kernels);
 }
 
 void checkLocalMemory(const ProgramInfo& info) {

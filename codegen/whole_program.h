@@ -21,6 +21,9 @@ void inlineEverything(llvm::Module& module);
 /// Gives each argument, and the hidden ones after them, the next offset that its alignment allows.
 void layOutArguments(KernelInfo& kernel);
 
+/// Reads those kernels, and only what they need, from a program's bitcode. The context owns the module.
+llvm::Module& loadKernels(llvm::LLVMContext& context, ByteView bitcode, std::span<const KernelInfo> kernels);
+
 /// Takes the bitcode out of an executable's description, and leaves only `kernel` listed. The context owns the module.
 llvm::Module& reopenForOneKernel(llvm::LLVMContext& context, ProgramInfo& info, const std::string& kernel);
 

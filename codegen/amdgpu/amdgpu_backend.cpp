@@ -106,7 +106,7 @@ Bytes generateAmdgpuCode(const CodegenJob& job) {
   for (KernelInfo& kernel : job.info.kernels) merge(kernel, std::move(compiled[kernel.name]));
   replaceSection(object, ".note", metadata.note());
 
-  Bytes image = linkSharedObject(object, UndefinedSymbols::Refuse, job.log);
+  Bytes image = linkSharedObject({&object, 1}, UndefinedSymbols::Refuse, job.log);
   const ElfFile file(image);
   for (const KernelInfo& kernel : job.info.kernels) setKernargSize(image, file, kernel);
   if (!job.module.debug_compile_units().empty()) readLineTable(image, job.info);

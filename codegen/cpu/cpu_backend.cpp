@@ -1,5 +1,7 @@
 #include "codegen/cpu/cpu_backend.h"
 
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -8,6 +10,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 
+#include "codegen/cpu/batches.h"
 #include "codegen/cpu/kernel_variants.h"
 #include "codegen/cpu/retarget.h"
 #include "codegen/cpu/vectorizer/avx512_primitives.h"
@@ -83,7 +86,7 @@ class Backend {
     kernels_.emplace_back(&info, made.variants[0]);
   }
 
-  Bytes link(Listings* listings) {
+  Bytes emit(Listings* listings) {
     for (Function& function : module_)
       if (!function.isDeclaration()) function.setLinkage(Function::InternalLinkage);
     cpu::lowerAvx512Primitives(module_);
@@ -93,10 +96,10 @@ class Backend {
               function.getName().str(), "' is not available on the CPU device");
     require(!verifyModule(module_, &log_), CL_BUILD_PROGRAM_FAILURE, "the vectorizer made invalid code");
 
-    const Bytes object = emitObject(module_, *machine_, listings);
+    Bytes object = emitObject(module_, *machine_, listings);
     const auto stackSizes = readStackSizes(module_, object);
     for (const auto& [info, variant] : kernels_) noteFigures(*info, variant, stackSizes.lookup(variant.code.function));
-    return linkSharedObject(object, UndefinedSymbols::Allow, log_);
+    return object;
   }
 
  private:
@@ -132,19 +135,46 @@ class Backend {
   std::vector<std::pair<KernelInfo*, cpu::Variant>> kernels_;
 };
 
-}  // namespace
+Effort effortFor(const BuildOptions& options) { return options.optimize ? Effort::Quick : Effort::Least; }
 
-Bytes generateCpuCode(CodegenJob job) {
-  Backend backend(job.module, job.info.target, job.options.optimize ? Effort::Quick : Effort::Least, job.log);
-  cpu::retarget(job.module, backend.machine());
-  if (!job.options.optimize) job.module.addModuleFlag(Module::Override, kUnoptimized, 1);
-  job.info.intermediate = bitcodeOf(job.module);
-  for (KernelInfo& kernel : job.info.kernels) {
+Bytes emitGeneralCode(Backend& backend, std::span<KernelInfo> kernels, const CodegenJob& job) {
+  for (KernelInfo& kernel : kernels) {
     layOutArguments(kernel);
     backend.add(kernel, {.groupSize = kernel.needsUniformGroups ? kernel.requiredGroupSize : std::array<uint32_t, 3>{}},
                 job.options.remarks);
   }
-  return backend.link(job.listings);
+  return backend.emit(job.listings);
+}
+
+std::vector<Bytes> emitInParallel(const std::vector<std::span<KernelInfo>>& batches, const CodegenJob& job) {
+  std::vector<Bytes> objects(batches.size());
+  std::vector<std::string> logs(batches.size());
+  const scope_exit passLogsOn([&] { job.log << join(logs, ""); });
+  cpu::forEachInParallel(batches.size(), [&](size_t index) {
+    raw_string_ostream log(logs[index]);
+    LLVMContext context;
+    context.setDiscardValueNames(true);
+    logDiagnostics(context, log);
+    Module& module = loadKernels(context, job.info.intermediate, batches[index]);
+    if (index > 0) cpu::borrowVariables(module);
+    Backend backend(module, job.info.target, effortFor(job.options), log);
+    objects[index] = emitGeneralCode(backend, batches[index], job);
+  });
+  return objects;
+}
+
+}  // namespace
+
+Bytes generateCpuCode(CodegenJob job) {
+  Backend backend(job.module, job.info.target, effortFor(job.options), job.log);
+  cpu::retarget(job.module, backend.machine());
+  if (!job.options.optimize) job.module.addModuleFlag(Module::Override, kUnoptimized, 1);
+  job.info.intermediate = bitcodeOf(job.module);
+  const auto batches = cpu::batchesOf(job.module, job.info.kernels);
+  const std::vector<Bytes> objects = batches.size() > 1 && !job.listings
+                                         ? emitInParallel(batches, job)
+                                         : std::vector<Bytes>{emitGeneralCode(backend, job.info.kernels, job)};
+  return linkSharedObject(objects, UndefinedSymbols::Allow, job.log);
 }
 
 Bytes specializeCpuCode(LLVMContext& context, const Specialization& known, ProgramInfo& info, raw_ostream& log,
@@ -157,7 +187,7 @@ Bytes specializeCpuCode(LLVMContext& context, const Specialization& known, Progr
                                                            : Effort::Quick;
   Backend backend(module, info.target, effort, log);
   backend.add(info.kernels[0], known, true);
-  return backend.link(listings);
+  return linkSharedObject(std::array<Bytes, 1>{backend.emit(listings)}, UndefinedSymbols::Allow, log);
 }
 
 }  // namespace moorea

@@ -47,6 +47,25 @@ TEST_CASE("Program-scope variables last from launch to launch") {
   for (const int expected : {122, 223, 324}) CHECK(resultOf(cl, program) == expected);
 }
 
+TEST_CASE("The kernels of a large program share its variables, and any of them can fail the build", "[cpu]") {
+  Session cl;
+  constexpr int kKernels = 40;
+  std::string source = R"(constant int steps[] = {1, 2}; global int total = 5; global int* global place = &total;
+    #define KERNEL(n) kernel void k##n(global int* out, float x) { \
+      *out = *place += steps[n % 2] + (int)(tgamma(x) * pow(x, x) * erf(x) * sin(x) + tan(x) * tgamma(x + 1)); }
+  )";
+  for (int index = 0; index < kKernels; ++index) source += "KERNEL(" + std::to_string(index) + ")\n";
+  const Program program = cl.buildBinary(cl.binaryOf(cl.build(source, "-cl-std=CL2.0")));
+  const Memory out = cl.zeros<int>(1);
+  for (int index = 0; index < kKernels; ++index)
+    cl.run(cl.kernel(program, "k" + std::to_string(index)), {1}, {}, out, 1.0F);
+  // Each adds 1 or 2, and the whole part of erf(1) sin(1) + tan(1), which is 2.27.
+  expectSame(cl.download<int>(out), {5 + kKernels / 2 * 3 + kKernels * 2});
+
+  source += "kernel void k(global int* a) { int huge[1 << 29]; huge[a[0]] = 1; a[1] = huge[a[2]]; }";
+  expectContains(cl.tryBuild(source, "-cl-std=CL2.0").log, "private memory");
+}
+
 TEST_CASE("C++ for OpenCL builds, and constructs its program-scope objects") {
   Session cl;
   const std::string source = R"(

@@ -24,4 +24,7 @@ constexpr Limit kBuildSeconds{"MOOREA_BUILD_SECONDS", 600};
 constexpr Limit kBuildMegabytes{"MOOREA_BUILD_MEGABYTES", 4096};
 constexpr Limit kCacheMegabytes{"MOOREA_CACHE_MEGABYTES", 1024};
 
+/// Clang and LLVM recurse over a program's nesting.
+constexpr unsigned kCompilerStackBytes = 64 << 20;
+
 }  // namespace moorea

@@ -1,4 +1,4 @@
-// Each request is answered on a thread with a deep stack, since Clang and LLVM recurse over the program's nesting.
+// Each request is answered on a thread with a deep stack.
 // The main thread meanwhile watches the memory in use, and whether the application is still there.
 #include "tools/compiler/server.h"
 
@@ -28,7 +28,6 @@ using namespace std::chrono_literals;
 
 constexpr auto kIdleTime = 10s;
 constexpr auto kWatchInterval = 50ms;
-constexpr unsigned kStackBytes = 64 << 20;
 // A process that has grown past this ends after its reply, so that no leak adds up and no idle process is large.
 constexpr uint64_t kRetirementMegabytes = 512;
 
@@ -42,7 +41,7 @@ const char* volatile stackTop = nullptr;
 
 void onCrash(int signal, siginfo_t* details, void*) {
   const auto depth = reinterpret_cast<uintptr_t>(stackTop) - reinterpret_cast<uintptr_t>(details->si_addr);
-  if (signal == SIGSEGV && details->si_code > 0 && depth < kStackBytes + (1 << 20))
+  if (signal == SIGSEGV && details->si_code > 0 && depth < kCompilerStackBytes + (1 << 20))
     giveUp("the source is nested too deeply: the compiler ran out of stack");
   giveUp(signal == SIGABRT ? "the compiler crashed (aborted)" : "the compiler crashed (a bad access or instruction)");
 }
@@ -67,7 +66,6 @@ void liftFileSizeLimit() {
 
 // Memory that one build frees serves the next, without page faults.
 void keepFreedMemory() {
-  mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
   mallopt(M_TOP_PAD, 4 << 20);
@@ -119,7 +117,7 @@ bool serveOneRequest() {
 
   std::packaged_task<void()> task([&] { compileAndReply(request->body); });
   const std::future<void> work = task.get_future();
-  llvm::thread worker(std::optional(kStackBytes), [&task] { task(); });
+  llvm::thread worker(std::optional(kCompilerStackBytes), [&task] { task(); });
   watchOver(work);
   worker.join();
   return peakMegabytes() < std::min(kRetirementMegabytes, kBuildMegabytes.value());
