@@ -1,5 +1,6 @@
 #include "codegen/codegen_passes.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
 #include <llvm/PassInfo.h>
@@ -9,18 +10,35 @@
 
 namespace moorea {
 
+namespace {
+
+constexpr size_t kManyBlocks = 500;
+constexpr size_t kLongBlock = 800;
+constexpr size_t kManyAccesses = 256;
+
+void trimForX86(const llvm::Function& function, llvm::StringSet<>& leftOut) {
+  // Sharing constants across a long function makes the time of register allocation quadratic, and they would be
+  // loaded again at each use anyway.
+  if (function.size() > kManyBlocks) leftOut.insert_range(std::array{"early-machinelicm", "machine-cse"});
+  // In a long block the schedulers move work further than the processor's registers and own reordering can follow.
+  if (llvm::any_of(function, [](const llvm::BasicBlock& block) { return block.size() > kLongBlock; }))
+    leftOut.insert_range(std::array{"machine-scheduler", "postmisched", "post-RA-sched"});
+}
+
+// These compare each access with all those before it, or go over the whole function again for each.
+void trimForAmdgpu(const llvm::Function& function, llvm::StringSet<>& leftOut) {
+  const size_t accesses =
+      llvm::count_if(llvm::instructions(function), [](const auto& each) { return each.mayReadOrWriteMemory(); });
+  if (accesses > kManyAccesses) leftOut.insert_range(std::array{"slsr", "nary-reassociate", "si-form-memory-clauses"});
+}
+
+}  // namespace
+
 CodegenPasses::CodegenPasses(const llvm::Module& module, const llvm::TargetMachine& machine)
     : isGfx6_(machine.getTargetCPU().starts_with("gfx6")) {
-  constexpr size_t kManyBlocks = 500;
-  constexpr size_t kLongBlock = 800;
-  if (!module.getTargetTriple().isX86()) return;
   for (const llvm::Function& function : module) {
-    // Sharing constants across a long function makes the time of register allocation quadratic, and they would be
-    // loaded again at each use anyway.
-    if (function.size() > kManyBlocks) leftOut_.insert_range(std::array{"early-machinelicm", "machine-cse"});
-    // In a long block the schedulers move work further than the processor's registers and own reordering can follow.
-    if (llvm::any_of(function, [](const llvm::BasicBlock& block) { return block.size() > kLongBlock; }))
-      leftOut_.insert_range(std::array{"machine-scheduler", "postmisched", "post-RA-sched"});
+    if (module.getTargetTriple().isAMDGCN()) trimForAmdgpu(function, leftOut_);
+    if (module.getTargetTriple().isX86()) trimForX86(function, leftOut_);
   }
 }
 

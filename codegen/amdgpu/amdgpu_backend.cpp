@@ -1,5 +1,7 @@
 #include "codegen/amdgpu/amdgpu_backend.h"
 
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/AMDHSAKernelDescriptor.h>
 #include <llvm/Target/TargetMachine.h>
@@ -58,6 +60,21 @@ void alignLocalVariables(llvm::Module& module) {
   }
 }
 
+// The schedulers' time grows with the square of a region's accesses, of which a wave can have only 64 under way.
+void limitSchedulingRegions(llvm::Module& module) {
+  constexpr unsigned kMostAccesses = 192;
+  for (llvm::Function& function : module) {
+    for (llvm::BasicBlock& block : function) {
+      unsigned accesses = 0;
+      for (llvm::Instruction& access : block) {
+        if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(access) || ++accesses % kMostAccesses != 0) continue;
+        llvm::IRBuilder<> ir(&access);
+        ir.CreateIntrinsic(llvm::Intrinsic::amdgcn_sched_barrier, ir.getInt32(0));
+      }
+    }
+  }
+}
+
 // Adds the figures and the layout of the machine code to what the source says.
 void merge(KernelInfo& kernel, KernelInfo code) {
   require(code.arguments.size() == kernel.arguments.size(), CL_BUILD_PROGRAM_FAILURE, "the code of kernel '",
@@ -96,6 +113,7 @@ Bytes generateAmdgpuCode(const CodegenJob& job) {
   optimize(job, *machine);
   for (KernelInfo& kernel : job.info.kernels) noteReadOnlyBuffers(*job.module.getFunction(kernel.name), kernel);
 
+  limitSchedulingRegions(job.module);
   noteLocalVariables(job);
   Bytes object = emitObject(job.module, *machine, job.listings);
   notePrivateVariables(job);  // Code generation has removed those that it keeps in registers.
