@@ -160,6 +160,32 @@ TEST_CASE("rows of the items' own, even or ragged, and transpositions are read w
                  });
 }
 
+TEST_CASE("an insertion into a private array lands where each item's search ended", "[kernel]") {
+  Session cl;
+  const auto keyOf = [](int item, int turn) { return (item + 3) * (turn + 7) * 37 % 101; };
+  std::vector<int> expected;
+  for (int item = 0; item < 96; ++item) {
+    auto keys = tabulate<int>(30, [&](int turn) { return keyOf(item, turn); });
+    std::ranges::sort(keys);
+    expected.insert(expected.end(), keys.begin(), keys.begin() + 6);
+  }
+  forEachVariant(cl, R"(kernel void k(global int* out, int turns) {
+    int item = get_global_id(0), least[6] = {999, 999, 999, 999, 999, 999};
+    for (int turn = 0; turn < turns; turn++) {
+      int key = (item + 3) * (turn + 7) * 37 % 101, place = 5;
+      if (key >= least[5]) continue;
+      for (; place > 0 && least[place - 1] > key; place--) least[place] = least[place - 1];
+      least[place] = key;
+    }
+    for (int place = 0; place < 6; place++) out[6 * item + place] = least[place];
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(expected.size());
+                   cl.run(kernel, {96}, {48}, out, 30);
+                   expectSame(cl.download<int>(out), expected);
+                 });
+}
+
 TEST_CASE("atomics that are combined or counted per thread give the same totals and tickets", "[kernel]") {
   Session cl;
   forEachVariant(cl, R"(kernel void k(global int* bins, global long* least, global uint* next, global uint* tickets) {

@@ -1,5 +1,6 @@
 #include "codegen/cpu/vectorizer/select_elements.h"
 
+#include <llvm/Analysis/Loads.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -12,6 +13,12 @@ namespace {
 
 constexpr int64_t kMostElements = 16;
 constexpr size_t kMostAddedAccesses = 2000;
+
+struct Place {
+  AllocaInst* variable = nullptr;
+  int64_t offset = 0;
+  bool operator==(const Place&) const = default;
+};
 
 // The access is to `array + offset + scale * index`, for an index from `first` to `last`.
 struct Choice {
@@ -47,23 +54,54 @@ std::optional<Choice> choiceOf(Instruction& access) {
                                                                                    : std::nullopt;
 }
 
-void expand(const Choice& choice) {
-  IRBuilder<> ir(choice.access);
-  Type* type = getLoadStoreType(choice.access);
-  Value* index = ir.CreateSExtOrTrunc(choice.index, ir.getInt32Ty());
+// Makes the access at every place, to effect only where the index has that place's number.
+void accessAll(Instruction& access, Value* index, int64_t firstNumber, ArrayRef<Place> places) {
+  IRBuilder<> ir(&access);
+  Type* type = getLoadStoreType(&access);
+  index = ir.CreateSExtOrTrunc(index, ir.getInt32Ty());
   Value* loaded = nullptr;
-  for (int64_t element = choice.first; element <= choice.last; ++element) {
-    const int64_t offset = choice.offset + element * choice.scale;
-    const Align alignment = commonAlignment(choice.array->getAlign(), offset);
-    Value* place = ir.CreateInBoundsPtrAdd(choice.array, ir.getInt64(offset));
-    Value* old = ir.CreateAlignedLoad(type, place, alignment);
-    Value* isChosen = ir.CreateICmpEQ(index, ir.getInt32(static_cast<uint32_t>(element)));
-    if (isa<StoreInst>(choice.access))
-      ir.CreateAlignedStore(ir.CreateSelect(isChosen, choice.access->getOperand(0), old), place, alignment);
+  for (const auto [position, place] : enumerate(places)) {
+    const Align alignment = commonAlignment(place.variable->getAlign(), place.offset);
+    Value* pointer = ir.CreateInBoundsPtrAdd(place.variable, ir.getInt64(place.offset));
+    Value* old = ir.CreateAlignedLoad(type, pointer, alignment);
+    Value* isChosen = ir.CreateICmpEQ(index, ir.getInt32(static_cast<uint32_t>(firstNumber + position)));
+    if (isa<StoreInst>(access))
+      ir.CreateAlignedStore(ir.CreateSelect(isChosen, access.getOperand(0), old), pointer, alignment);
     else
       loaded = loaded ? ir.CreateSelect(isChosen, old, loaded) : old;
   }
-  if (loaded) choice.access->replaceAllUsesWith(loaded);
+  if (loaded) access.replaceAllUsesWith(loaded);
+  access.eraseFromParent();
+}
+
+void expand(const Choice& choice) {
+  SmallVector<Place> places;
+  for (int64_t element = choice.first; element <= choice.last; ++element)
+    places.push_back({choice.array, choice.offset + element * choice.scale});
+  accessAll(*choice.access, choice.index, choice.first, places);
+}
+
+// Unrolling leaves a phi node of addresses where a loop ended early, and by then each element may be a variable.
+bool expandPhi(Instruction& access) {
+  auto* phi = dyn_cast_or_null<PHINode>(getLoadStorePointerOperand(&access));
+  if (!phi || phi->getNumIncomingValues() > kMostElements || access.isAtomic() || access.isVolatile()) return false;
+  const DataLayout& layout = access.getDataLayout();
+  SmallVector<Place> places;
+  SmallVector<unsigned> numbers;
+  for (Value* pointer : phi->incoming_values()) {
+    Place place;
+    place.variable = dyn_cast<AllocaInst>(GetPointerBaseWithConstantOffset(pointer, place.offset, layout));
+    if (!place.variable || !place.variable->isStaticAlloca() ||
+        !isDereferenceablePointer(pointer, getLoadStoreType(&access), layout))
+      return false;
+    numbers.push_back(find(places, place) - places.begin());
+    if (numbers.back() == places.size()) places.push_back(place);
+  }
+  IRBuilder<> ir(phi);
+  PHINode* index = ir.CreatePHI(ir.getInt32Ty(), numbers.size());
+  for (const auto [number, block] : zip(numbers, phi->blocks())) index->addIncoming(ir.getInt32(number), block);
+  accessAll(access, index, 0, places);
+  return true;
 }
 
 }  // namespace
@@ -79,13 +117,11 @@ bool selectAmongElements(const ShapeAnalysis& shapes) {
     accesses.push_back(&access);
   }
   // One access may be the index of another, so each is looked at again when its turn comes.
-  for (Instruction* access : accesses) {
-    if (const std::optional<Choice> choice = choiceOf(*access)) {
-      expand(*choice);
-      access->eraseFromParent();
-    }
-  }
-  return !accesses.empty();
+  for (Instruction* access : accesses)
+    if (const std::optional<Choice> choice = choiceOf(*access)) expand(*choice);
+  bool changed = !accesses.empty();
+  for (Instruction& access : make_early_inc_range(instructions(shapes.function()))) changed |= expandPhi(access);
+  return changed;
 }
 
 }  // namespace moorea::cpu

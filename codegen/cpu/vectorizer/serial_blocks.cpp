@@ -3,10 +3,12 @@
 #include "codegen/cpu/vectorizer/serial_blocks.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "codegen/cpu/vectorizer/markers.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace moorea::cpu {
 namespace {
@@ -33,6 +35,9 @@ size_t scatteredCost(const Instruction& access, const ShapeAnalysis& shapes, con
 
 size_t scalarCost(const Instruction& instruction) {
   if (isa<GetElementPtrInst, ZExtInst, SExtInst, FreezeInst>(instruction) || isCallTo(&instruction, kOffset)) return 0;
+  if (isa<MinMaxIntrinsic>(instruction) ||
+      match(&instruction, m_CombineOr(m_Intrinsic<Intrinsic::fmuladd>(), m_FAbs(m_Value()))))
+    return 2;
   const bool isSlow =
       isa<CallInst>(instruction) || instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv;
   return isSlow ? kSlowInstructionCost : 1;

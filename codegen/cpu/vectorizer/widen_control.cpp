@@ -16,6 +16,7 @@ namespace {
 
 // A block this short costs less than the test that would skip it.
 constexpr size_t kUnguardedInstructions = 8;
+constexpr size_t kUnguardedRegion = 64;
 
 class ControlWidener {
  public:
@@ -112,7 +113,18 @@ class ControlWidener {
       if (++count > kUnguardedInstructions || !isSafeToSpeculativelyExecuteWithVariableReplaced(&instruction))
         return true;
     }
-    return false;
+    return regionSize(index) > kUnguardedRegion;
+  }
+
+  // Of all that is skipped with this block, counting a blend for each value that it sends on.
+  size_t regionSize(unsigned index) const {
+    size_t size = 0;
+    for (unsigned inner = index; inner < stops_[index].end && size <= kUnguardedRegion; ++inner) {
+      size += stops_[inner].block->size();
+      for (const Schedule::Edge& edge : stops_[inner].edges)
+        if (edge.meets) size += range_size(stops_[edge.target].block->phis());
+    }
+    return size;
   }
 
   void widen(Instruction& instruction) {
