@@ -66,6 +66,15 @@ std::optional<Window> windowOf(const AccessGroup& group, const GangBuilder& buil
   return window.bytes <= kCpuLargestTable && isAligned() ? std::optional(window) : std::nullopt;
 }
 
+// The 64-bit value whose low bits choose among 16 doubles, so that it need not be narrowed and widened again.
+Value* wideIndexOf(const Window& window, const AccessGroup& group) {
+  Value* wide = nullptr;
+  const bool found = group.fieldType->getPrimitiveSizeInBits() == 64 && window.bytes == 2 * kVectorBytes &&
+                     window.indexBias == 0 &&
+                     match(window.index, m_Mul(m_And(m_Trunc(m_Value(wide)), m_SpecificInt(15)), m_SpecificInt(8)));
+  return found && wide->getType()->isIntegerTy(64) ? wide : nullptr;
+}
+
 class Table {
  public:
   Table(IRBuilderBase& ir, Value* start, uint64_t bytes, unsigned fieldBytes)
@@ -85,12 +94,14 @@ class Table {
     }
   }
 
-  Value* at(Value* offsets) {
+  // `wideIndices`, unless null, say the same in words.
+  Value* at(Value* offsets, Value* wideIndices) {
     offsets = ir_.CreateFreeze(offsets);
     const unsigned length = words()->getNumElements();
     Parts pieces;
     for (unsigned first = 0; first < kLanesWithScatters; first += length) {
-      Value* indices = ir_.CreateLShr(sliceOf(ir_, offsets, first, length), Log2_32(wordBytes_));
+      Value* indices = wideIndices ? ir_.CreateFreeze(sliceOf(ir_, wideIndices, first, length))
+                                   : ir_.CreateLShr(sliceOf(ir_, offsets, first, length), Log2_32(wordBytes_));
       pieces.push_back(pick(parts_, ir_.CreateZExt(indices, words())));
     }
     Value* found = concatenate(ir_, pieces);
@@ -124,12 +135,12 @@ class Table {
 }  // namespace
 
 bool widenTableLookup(GangBuilder& builder, const AccessGroup& group, function_ref<Value*(unsigned)> gather) {
-  if (builder.gang.lanes != kLanesWithScatters || builder.options.smallCode || !isa<LoadInst>(group.position) ||
-      group.fields.size() > 1 || group.fieldType->isPointerTy() || builder.shapes[group.base].likelyStep ||
-      !builder.shapes[group.base].isVector())
+  if (builder.gang.lanes != kLanesWithScatters || !isa<LoadInst>(group.position) || group.fields.size() > 1 ||
+      group.fieldType->isPointerTy() || builder.shapes[group.base].likelyStep || !builder.shapes[group.base].isVector())
     return false;
   const std::optional<Window> window = windowOf(group, builder);
-  if (!window) return false;
+  if (!window || (builder.options.smallCode && !(window->isReadable && window->bytes <= 2 * kVectorBytes)))
+    return false;
 
   IRBuilder<>& ir = builder.ir;
   Value* start = ir.CreatePtrAdd(builder.scalar(window->root), ir.getInt64(window->offset));
@@ -143,15 +154,18 @@ bool widenTableLookup(GangBuilder& builder, const AccessGroup& group, function_r
 
   const auto parts = builder.distinctParts(builder.shapes[group.position]);
   Type* type = builder.wideType(group.fieldType);
-  Parts offsets;
+  Value* wideIndex = wideIndexOf(*window, group);
+  SmallVector<std::pair<Value*, Value*>> indices;
   for (const unsigned part : parts)
-    offsets.push_back(ir.CreateAdd(builder.vector(window->index, part),
-                                   ConstantInt::getSigned(builder.wideType(ir.getInt32Ty()), window->indexBias)));
+    indices.emplace_back(ir.CreateAdd(builder.vector(window->index, part),
+                                      ConstantInt::getSigned(builder.wideType(ir.getInt32Ty()), window->indexBias)),
+                         wideIndex ? builder.vector(wideIndex, part) : nullptr);
   const Parts loaded = builder.choose(
       mayRead,
       [&] {
         Table table(ir, start, window->bytes, builder.layout.getTypeStoreSize(group.fieldType));
-        return map_to_vector<8>(offsets, [&](Value* own) { return ir.CreateBitCast(table.at(own), type); });
+        return map_to_vector<8>(indices,
+                                [&](auto own) { return ir.CreateBitCast(table.at(own.first, own.second), type); });
       },
       [&] { return map_to_vector<8>(parts, gather); });
   for (const auto [part, value] : zip(parts, loaded)) builder.define(group.position, part, value);

@@ -12,31 +12,24 @@ BUILTIN real exp10(real x) { return RELAXED ? exp2(x * (real)(M_LN10 / M_LN2)) :
 #else
 BUILTIN real exp2(real x) {
   x = within(x, LOWEST_POWER, HIGHEST_POWER);
-  const Whole n = nearestWhole(x, 1);
-  return scaled(exp2NearZero(x - n.value), n);
+  const Whole n = nearestStep(x, 1);
+  return scaled(EXPONENTIAL(x - n.value, n, kExp2), n);
 }
 
 BUILTIN real exp(real x) {
   x = within(x, LOWEST_POWER * LN2, HIGHEST_POWER * LN2);
-  const Whole n = nearestWhole(x, LOG2E);
+  const Whole n = nearestStep(x, LOG2E);
   const real r = MINUS_MULTIPLE(x, n.value, kLn2);
-  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp), 1), n);
+  return scaled(EXPONENTIAL(r, n, kExp), n);
 }
 
 BUILTIN real exp10(real x) {
   x = within(x, LOWEST_POWER * kLog10Of2[0], HIGHEST_POWER * kLog10Of2[0]);
-  const Whole n = nearestWhole(x, (real)(M_LN10 / M_LN2));
+  const Whole n = nearestStep(x, (real)(M_LN10 / M_LN2));
   const real r = MINUS_MULTIPLE(x, n.value, kLog10Of2);
-  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp10), 1), n);
+  return scaled(EXPONENTIAL(r, n, kExp10), n);
 }
 #endif
-
-// expm1(x) 2^shift, for an x that keeps 2^(n + shift) a normal number.
-HELPER real expm1Scaled(real x, int shift) {
-  const Whole n = nearestWhole(x, LOG2E);
-  const real r = MINUS_MULTIPLE(x, n.value, kLn2), scale = powerOfTwo(n.integer + shift);
-  return multiplyAdd(scale, multiplyAdd(r * r, POLYNOMIAL(r, kExpm1), r), scale - powerOfTwo(shift));
-}
 
 #define SATURATED ((FRACTION_BITS + 4) * LN2)  // Beyond this, 1 and exp(x) do not both show in their sum.
 

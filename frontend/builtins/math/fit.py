@@ -35,10 +35,10 @@ class Fit:
     spread: Function = mp.mpf  # Maps the interval to the argument.
 
 
-def odd_tail(name: str, f: Function, limit: float, terms: tuple[int, int]) -> Fit:
+def odd_tail(name: str, f: Function, limit: float, terms: tuple[int, int], suffix: str = "") -> Fit:
     """f(r) = r + r^3 P(r^2)."""
     return Fit(
-        f"k{name.title()}",
+        f"k{name.title()}{suffix}",
         f"({name}(r) - r) / r^3, in r^2",
         lambda z: (f(mp.sqrt(z)) - mp.sqrt(z)) / z**1.5,
         (0, limit**2),
@@ -48,7 +48,7 @@ def odd_tail(name: str, f: Function, limit: float, terms: tuple[int, int]) -> Fi
 
 
 def exponential(name: str, base: Any, terms: tuple[int, int], suffix: str = "") -> Fit:
-    half = 0.501 * float(mp.log(2, base))
+    half = 0.501 * float(mp.log(2, base)) / (16 if suffix.endswith("Short") else 1)
     meaning = f"({name}(r) - 1) / r"
     array_name = f"k{name.title()}{suffix}"
     return Fit(array_name, meaning, lambda r: (base**r - 1) / r, (-half, half), terms, lambda r: r / base**r)
@@ -66,8 +66,11 @@ atanh_ratio = over_root(mp.atanh)
 FITS = [
     exponential("exp", mp.e, (5, 11)),
     exponential("exp2", mp.mpf(2), (5, 11)),
-    exponential("exp2", mp.mpf(2), (6, 11), "Fine"),
+    exponential("exp2", mp.mpf(2), (6, 0), "Fine"),
     exponential("exp10", mp.mpf(10), (6, 11)),
+    exponential("exp", mp.e, (0, 6), "Short"),
+    exponential("exp2", mp.mpf(2), (0, 6), "Short"),
+    exponential("exp10", mp.mpf(10), (0, 6), "Short"),
     Fit("kExpm1", "(expm1(r) - r) / r^2", lambda r: (mp.expm1(r) - r) / r**2, (-0.347, 0.347), (5, 10), lambda r: r),
     odd_tail("sinh", mp.sinh, 0.347, (2, 5)),
     Fit("kCosh", "(cosh(r) - 1) / r^2, in r^2", lambda z: (mp.cosh(z**0.5) - 1) / z, (0, 0.121), (3, 5), lambda z: z),
@@ -89,7 +92,6 @@ FITS = [
         (0, 7),
         lambda z: z * z / 3,
     ),
-    Fit("kInverseCbrt", "1 / cbrt(1 + f)", lambda f: 1 / mp.cbrt(1 + f), (-0.293, 0.4143), (4, 7)),
     # Raised by half an ulp at its peak, so that float arithmetic reaches 1 there.
     odd_tail("sin", lambda r: mp.sin(r) * (1 + 2**-25 * (2 * r / mp.pi) ** 4), 1.62, (4, 0)),
     odd_tail("sin", mp.sin, 1.62, (0, 8)),
@@ -97,9 +99,19 @@ FITS = [
     odd_tail("tan", mp.tan, 0.83, (7, 15)),
     Fit("kSinPi", "sinpi(r) / r, in r^2", over_root(mp.sinpi), (0, 0.25), (5, 9)),
     odd_tail("atan", mp.atan, 0.501, (5, 12)),
+    odd_tail("atan", mp.atan, 0.1251, (0, 6), "Short"),
+    odd_tail("atanh", mp.atanh, 0.21, (3, 7)),
     odd_tail("asin", mp.asin, 0.5, (5, 12)),
     Fit("kErf", "erf(a) / a, in a^2", over_root(mp.erf), (0, 15.4), (6, 0), denominator=(6, 0)),
-    Fit("kErf", "erf(a) / a, in a^2", over_root(mp.erf), (0, 1), (0, 12)),
+    Fit(
+        "kErf",
+        "-log(erfc(a)) / a",
+        lambda a: -mp.log(mp.erfc(a)) / a,
+        (0, 5.95),
+        (0, 9),
+        lambda a: a * mp.erfc(a) / mp.erf(a),
+        (0, 8),
+    ),
     Fit("kErfc", "erfc(a) exp(a^2)", lambda a: mp.erfc(a) * mp.exp(a * a), (0, 2.42), (5, 0), None, (6, 0), mp.expm1),
     Fit("kErfc", "erfc(a) exp(a^2)", lambda a: mp.erfc(a) * mp.exp(a * a), (0, 3.35), (0, 10), None, (0, 11), mp.expm1),
     Fit(
@@ -125,6 +137,13 @@ SPLITS = [
     ("kPi", mp.pi, (24, 24, 24), (53, 53, 53)),
     ("kPiInShortPieces", mp.pi, (32, 53), (32, 32, 32, 53)),
 ]
+
+
+# For double only.
+TABLES = {
+    "kExp2OfSixteenths": [2 ** (mp.mpf(i) / 16) for i in range(16)],
+    "kTabledAngles": [mp.atan((1 + i % 4 / 4) * 2 ** (i // 4) - 1) for i in range(16)],
+}
 
 
 def rounded(value: Any, bits: int) -> float:
@@ -218,6 +237,7 @@ def main() -> None:
         *section(0, 24),
         "#else",
         *section(1, 53),
+        *(array(name, [float(value) for value in values], 53) for name, values in TABLES.items()),
         "#endif\n",
     ]
     Path(__file__).with_name("coefficients.h").write_text("\n".join(lines))

@@ -45,8 +45,19 @@ HELPER real arctangent(real x, real halfTurn) {
   return COPYSIGN(inUnit(ODD_SERIES(ratio, kAtan), halfTurn) + (shallow ? 0 : steep ? halfTurn / 2 : halfTurn / 4), x);
 }
 
-BUILTIN real atan(real x) { return arctangent(x, PI); }
-BUILTIN real atanpi(real x) { return arctangent(x, 1); }
+#if BITS == 64
+// Measured from the angle of a tabled tangent b, for which 1 + b has three significant bits.
+HELPER real tabledArctangent(real x) {
+  const real a = atMost(FABS(x), 1 / (EPSILON * EPSILON));
+  const int dropped = FRACTION_BITS - 2;
+  const Bits rounded = (bitsOf(multiplyAdd(atMost(FABS(x), 13), 2, 2)) + ((Bits)1 << (dropped - 1))) >> dropped;
+  const real b = multiplyAdd(fromBits(rounded << dropped), 0.5, -1), ratio = (a - b) / multiplyAdd(a, b, 1);
+  return COPYSIGN(kTabledAngles[rounded & 15] + ODD_SERIES(ratio, kAtanShort), x);
+}
+#endif
+
+BUILTIN real atan(real x) { return WITH_TABLES(tabledArctangent(x), arctangent(x, PI)); }
+BUILTIN real atanpi(real x) { return WITH_TABLES(inUnit(tabledArctangent(x), 1), arctangent(x, 1)); }
 
 HELPER real arctangent(real y, real x, real halfTurn) {
   real angle = firstQuadrant(FABS(y), FABS(x), halfTurn);

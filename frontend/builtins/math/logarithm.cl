@@ -61,4 +61,12 @@ BUILTIN real acosh(real x) {
   return log1pPlus(x > LARGE ? t : t + SQRT(multiplyAdd(t, t, 2 * t)), x > LARGE ? 1 : 0);
 }
 
-BUILTIN real atanh(real x) { return COPYSIGN(log1pPlus(2 * FABS(x) / (1 - FABS(x)), -(real)0) / 2, x); }
+// With 2^n near (1 + a) / (1 - a), atanh(a) is n ln(2) / 2 + atanh(s) for a small s.
+BUILTIN real atanh(real x) {
+  const real a = FABS(x), more = 1 + a, less = 1 - a;
+  const Bits shift = (bitsOf(more) - bitsOf(less) + ((Bits)1 << (FRACTION_BITS - 1))) & (Bits)-1 << FRACTION_BITS;
+  const real scaledLess = fromBits(bitsOf(less) + shift), n = (real)(int)(shift >> FRACTION_BITS);
+  const real s = shift == 0 ? a : (1 - scaledLess + a) / (more + scaledLess);
+  const real result = multiplyAdd(n, LN2 / 2, ODD_SERIES(s, kAtanh));
+  return COPYSIGN(a < 1 ? result : a == 1 ? INF : NOT_A_NUMBER, x);
+}

@@ -27,7 +27,7 @@ BUILTIN float native_log(float x) { return log(x); }
 BUILTIN float native_exp2(float x) {
   x = within(x, -EXPONENT_BIAS, EXPONENT_BIAS + 1);
   const Whole n = nearestWhole(x, 1);
-  return exp2NearZero(x - n.value) * powerOfTwo(n.integer);
+  return EXPONENTIAL(x - n.value, n, kExp2) * powerOfTwo(n.integer);
 }
 
 HELPER float sineOfHalfTurns(float halfTurns) {

@@ -63,11 +63,13 @@ HELPER Pair log2Pair(real x) {
 HELPER real exp2Pair(Pair t, real factor) {
   const real limit = 2 * EXPONENT_BIAS - 14;
   const real high = within(t.high, -limit, limit), low = FABS(t.high) < limit ? t.low : 0;
-  const Whole n = nearestWhole(high + low, 1);
+  const Whole n = nearestStep(high + low, 1);
   const real r = high - n.value + low;
 #if HAS_TRANSCENDENTAL_UNIT
   return scaled(__builtin_amdgcn_exp2f(r) * factor, n);
+#elif BITS == 32
+  return scaled(EXPONENTIAL(r, n, kExp2Fine) * factor, n);
 #else
-  return scaled(multiplyAdd(r, POLYNOMIAL(r, kExp2Fine), 1) * factor, n);
+  return scaled(EXPONENTIAL(r, n, kExp2) * factor, n);
 #endif
 }

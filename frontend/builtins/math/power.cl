@@ -67,19 +67,25 @@ BUILTIN real rootn(real x, int n) {
   return n == 0 || x < 0 ? NOT_A_NUMBER : result;
 }
 
-// From an estimate r of cube^(-1/3), the root is cube r^2 (1 - e)^(-2/3), where e = 1 - cube r^3.
-BUILTIN real cbrt(real x) {
-  const Centered parts = centeredForLogarithm(FABS(x));
-  const Whole third = nearestWhole(parts.exponent, (real)1 / 3);
-  const real rest = multiplyAdd(third.value, -3, parts.exponent);
-  const real cube = (1 + parts.fraction) * (rest > 0 ? 2 : rest < 0 ? 0.5f : 1);
-  const real rootOfTwo = (real)1.2599210498948732;
-  real r = POLYNOMIAL(parts.fraction, kInverseCbrt) * (rest > 0 ? 1 / rootOfTwo : rest < 0 ? rootOfTwo : 1);
+// For an estimate r of a^(-1/3) and e = 1 - a r^3, a^(-1/3) is r (1 - e)^(-1/3) and a^(1/3) is a r^2 (1 - e)^(-2/3).
+// A number's bits are nearly its logarithm, so a third of them gives the first r to 4%.
+HELPER real cubeRoot(real a) {
+  const float offset = BY_PRECISION(0x54a2fa8c, 0x553ef0ff), upperWord = (float)(int)(bitsOf(a) >> (BITS - 32));
+  real r = fromBits((Bits)(uint)(int)(upperWord * (-1.0f / 3) + offset) << (BITS - 32));
+  real e = multiplyAdd(-a * r, r * r, 1);
+  r = multiplyAdd(r * e, multiplyAdd(e, multiplyAdd(e, (real)14 / 81, (real)2 / 9), (real)1 / 3), r);
   r = upperHalfOf(r);  // Its square is then exact.
-  real root = cube * (r * r);
-  const real e = multiplyAdd(-root, r, 1);
-  root = multiplyAdd(root * e, multiplyAdd(e, (real)5 / 9, (real)2 / 3), root);
-  return FABS(parts.exponent) < INF ? COPYSIGN(root * powerOfTwo(third.integer), x) : x + x;
+  const real root = a * (r * r);
+  e = multiplyAdd(-root, r, 1);
+  const real tail = BY_PRECISION((real)5 / 9, multiplyAdd(e, (real)40 / 81, (real)5 / 9));
+  return multiplyAdd(root * e, multiplyAdd(e, tail, (real)2 / 3), root);
+}
+
+BUILTIN real cbrt(real x) {
+  const real a = FABS(x), lift = BY_PRECISION(0x1p8f, 0x1p18);
+  real root = cubeRoot(a);
+  if (RARELY(!isPositiveNormal(a))) root = a > 0 && a < INF ? cubeRoot(a * (lift * lift * lift)) / lift : a + a;
+  return COPYSIGN(root, x);
 }
 
 BUILTIN real hypot(real x, real y) {

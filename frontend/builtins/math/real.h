@@ -22,6 +22,14 @@ typedef UNSIGNED Bits;
 #endif
 #define RELAXED (BITS == 32 && __moorea_relaxed_math)
 
+// With AVX-512, one instruction picks among 16 doubles. Polynomials for float are too short to gain from that.
+#define HAS_TABLES (BITS == 64 && __moorea_has_avx512)
+#if BITS == 64
+#define WITH_TABLES(tabled, otherwise) (HAS_TABLES ? (tabled) : (otherwise))
+#else
+#define WITH_TABLES(tabled, otherwise) (otherwise)
+#endif
+
 #define FRACTION_BITS BY_PRECISION(23, 52)
 #define EXPONENT_BIAS BY_PRECISION(127, 1023)
 #define EPSILON BY_PRECISION(FLT_EPSILON, DBL_EPSILON)
@@ -81,10 +89,13 @@ typedef struct {
 // Adding this leaves no bits for a fraction, and the rounded number in the low bits of the sum.
 #define ROUNDER ((real)1.5 / EPSILON)
 
-HELPER Whole nearestWhole(real x, real factor) {
-  const real sum = multiplyAdd(x, factor, ROUNDER);
-  return (Whole){sum - ROUNDER, (int)(bitsOf(sum) - bitsOf(ROUNDER))};
+// `step` is a power of two, and the integer counts steps.
+HELPER Whole nearestMultiple(real x, real factor, real step) {
+  const real rounder = ROUNDER * step, sum = multiplyAdd(x, factor, rounder);
+  return (Whole){sum - rounder, (int)(bitsOf(sum) - bitsOf(rounder))};
 }
+
+HELPER Whole nearestWhole(real x, real factor) { return nearestMultiple(x, factor, 1); }
 
 // x - n c, for a constant c split so that the first products are exact.
 HELPER real minusMultiple(real x, real n, constant real* pieces, int count) {
@@ -155,5 +166,23 @@ HELPER real unscaleForSquares(real sum) {
   return sum < 1 ? BY_PRECISION(0x1p-100f, 0x1p-600) : BY_PRECISION(0x1p66f, 0x1p514);
 }
 
-// 2^r, for r within 1/2 of zero.
-HELPER real exp2NearZero(real r) { return multiplyAdd(r, POLYNOMIAL(r, kExp2), 1); }
+// An exponential is split as 2^n base^r. Given tables, n goes in sixteenths, which halves the polynomial.
+HELPER Whole nearestStep(real x, real factor) { return nearestMultiple(x, factor, HAS_TABLES ? 1 / 16.0f : 1); }
+
+// What scaled() turns into that product.
+#define EXPONENTIAL(r, n, name) \
+  WITH_TABLES(tabledExponential(r, n, POLYNOMIAL(r, name##Short)), multiplyAdd(r, POLYNOMIAL(r, name), 1))
+
+#if BITS == 64
+HELPER real tabledExponential(real r, Whole n, real slope) {
+  const real power = kExp2OfSixteenths[n.integer & 15];
+  return multiplyAdd(power * r, slope, power);
+}
+#endif
+
+// expm1(x) 2^shift, for an x that keeps 2^(n + shift) a normal number.
+HELPER real expm1Scaled(real x, int shift) {
+  const Whole n = nearestWhole(x, LOG2E);
+  const real r = MINUS_MULTIPLE(x, n.value, kLn2), scale = powerOfTwo(n.integer + shift);
+  return multiplyAdd(scale, multiplyAdd(r * r, POLYNOMIAL(r, kExpm1), r), scale - powerOfTwo(shift));
+}

@@ -1,16 +1,12 @@
 // The error and gamma functions.
 #include "frontend/builtins/math/pair.h"
 
-// erfc(a), for a >= 0. Rounding a^2 would cost up to a^2 ulps.
-HELPER real upperTail(real a) {
-  a = atMost(a, BY_PRECISION(10.2f, 27.4));
+// Rounding a^2 would cost up to a^2 ulps.
+BUILTIN real erfc(real x) {
+  const real a = atMost(FABS(x), BY_PRECISION(10.2f, 27.4));
   const Pair square = times(a, a);
   const real ratio = RATIONAL(a, kErfc);
-  return exp(-square.high) * multiplyAdd(-square.low, ratio, ratio);
-}
-
-BUILTIN real erfc(real x) {
-  const real tail = upperTail(FABS(x));
+  const real tail = exp(-square.high) * multiplyAdd(-square.low, ratio, ratio);
   return x < 0 ? 2 - tail : tail;
 }
 
@@ -19,7 +15,8 @@ BUILTIN real erf(real x) {
 #if BITS == 32
   return COPYSIGN(a > 3.92f ? 1 : atMost(a * RATIONAL(a * a, kErf), 1), x);
 #else
-  return COPYSIGN(a < 1 ? a * POLYNOMIAL(a * a, kErf) : 1 - upperTail(a), x);
+  const real bounded = atMost(a, 5.95);
+  return COPYSIGN(expm1Scaled(-bounded * RATIONAL(bounded, kErf), 0), x);
 #endif
 }
 
