@@ -74,6 +74,8 @@ struct Allocation : Interface {
 struct Entry : Interface {
   /// Nanoseconds that its launches have run since the last call, on a device where they outlast Stream::launch().
   virtual uint64_t takeRunTime() const { return 0; }
+  /// It counts groups in an order of its own, so it cannot finish what another has begun.
+  virtual bool needsWholeGrid() const { return false; }
 };
 
 /// An executable loaded on a device.

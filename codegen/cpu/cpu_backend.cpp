@@ -82,7 +82,7 @@ class Backend {
     info.symbol = info.name + ".kd";
     info.localBytes = std::min<uint64_t>(made.localBytes, UINT32_MAX);
     info.groupSizeMultiple = made.variants[0].gang.size();
-    exportDescriptors(info.symbol, made.variants, kernel->hasFnAttribute("denormal-fp-math-f32"));
+    exportDescriptors(info.symbol, made, kernel->hasFnAttribute("denormal-fp-math-f32"));
     kernels_.emplace_back(&info, made.variants[0]);
   }
 
@@ -103,16 +103,16 @@ class Backend {
   }
 
  private:
-  void exportDescriptors(const std::string& symbol, ArrayRef<cpu::Variant> variants, bool mayFlushDenormals) {
+  void exportDescriptors(const std::string& symbol, const cpu::KernelVariants& made, bool mayFlushDenormals) {
     const auto number = [&](unsigned bits, uint64_t value) {
       return ConstantInt::get(module_.getContext(), APInt(bits, value));
     };
     SmallVector<Constant*> descriptors;
-    for (const auto& [gang, mergesGroups, code] : variants)
+    for (const auto& [gang, mergesGroups, code] : made.variants)
       descriptors.push_back(ConstantStruct::getAnon({code.function, number(32, gang.width()), number(32, gang.rows),
                                                      number(64, code.sharedBytes), number(64, code.gangBytes),
                                                      number(32, mayFlushDenormals), number(16, mergesGroups),
-                                                     number(16, code.mayContend)}));
+                                                     number(8, code.mayContend), number(8, made.exchangesAxes)}));
     Constant* table = ConstantArray::get(ArrayType::get(descriptors[0]->getType(), descriptors.size()), descriptors);
     module_.insertGlobalVariable(
         new GlobalVariable(table->getType(), true, GlobalValue::ExternalLinkage, table, symbol));

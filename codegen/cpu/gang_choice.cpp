@@ -24,6 +24,7 @@ constexpr size_t kMostCarriedVectors = 48;
 constexpr size_t kIrregularAccessSize = 6;
 constexpr size_t kLaneLoopSize = 30;
 constexpr size_t kAssumedTrips = 8;
+constexpr int64_t kDistantStride = 32;
 // With more work than this for each access, prefetching costs nothing; with a smaller slow share, vectors surely win.
 constexpr size_t kSizePerPrefetch = 60;
 constexpr size_t kSizePerSlowPart = 8;
@@ -44,6 +45,8 @@ void noteInstruction(Traits& traits, const Instruction& instruction, const Shape
       traits.streamingAccesses += inLoop ? kAssumedTrips : 1;
     if (shape.likelyStep != 0 && shape.steps[Shape::Lane] != bytes) traits.size += kIrregularAccessSize;
     if (!shape.likelyStep || std::abs(*shape.likelyStep) > 4 * bytes) traits.slowSize += kIrregularAccessSize;
+    if (!shape.likelyStep || std::abs(*shape.likelyStep) >= kDistantStride * bytes)
+      traits.distantAccesses += inLoop ? kAssumedTrips : 1;
     traits.sharesLoadsAcrossRows |=
         inLoop && isa<LoadInst>(instruction) && shape.steps[Shape::Lane] != 0 && shape.steps[Shape::Row] == 0;
   } else if (instruction.mayWriteToMemory() && !isa<IntrinsicInst>(instruction)) {
@@ -97,6 +100,7 @@ Traits traitsOf(Function& item, unsigned lanes) {
     const bool inLoop = stop.loop != Schedule::kNone;
     for (const Instruction& instruction : *stop.block) noteInstruction(traits, instruction, shapes, inLoop);
     const size_t vectors = count_if(stop.block->phis(), [&](const PHINode& phi) { return shapes[&phi].isVector(); });
+    traits.hasRaggedLoops |= inLoop && stop.diverges && !shapes.schedule().stops()[stop.loop].hasAllItems;
     if (inLoop) traits.carriedValues = std::max(traits.carriedValues, vectors);
   }
   return traits;
@@ -148,7 +152,7 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
   if (isBoundByMemory) offer({candidates[0].gang, true});
   offer({withVectors(2)});
   if (traits.hasLoops || traits.hasBarriers) offer({withVectors(8)});
-  if ((traits.slowSize * kSizePerSlowPart >= traits.size || groupSize[0] < lanes) &&
+  if ((traits.slowSize * kSizePerSlowPart >= traits.size || traits.hasRaggedLoops || groupSize[0] < lanes) &&
       !is_contained(candidates, Candidate{}))
     candidates.emplace_back();
   return candidates;

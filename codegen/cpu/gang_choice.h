@@ -22,8 +22,10 @@ struct Traits {
   size_t streamingAccesses = 0;  ///< Regular ones, to global memory.
   size_t wideValues = 0;         ///< Of 64 bits, in vectors. Each takes two registers.
   size_t carriedValues = 0;      ///< The most vectors that any loop takes from one round to the next.
+  size_t distantAccesses = 0;    ///< Those whose lanes lie far apart.
   bool hasHugeOutput = false;
   bool hasLoops = false;
+  bool hasRaggedLoops = false;  ///< Items leave them at different times.
   bool hasBarriers = false;
   bool keepsGroupsApart = false;       ///< They have local memory, barriers or sub-groups of their own.
   bool sharesLoadsAcrossRows = false;  ///< A loop loads vectors that do not depend on y.

@@ -90,4 +90,16 @@ void adaptIds(Function& item, const GroupPlan& plan, const Specialization& known
   ids.finish();
 }
 
+void exchangeAxes(Function& item) {
+  for (const unsigned parameter : {kLocalId, kGlobalId, kGroupId, kGroupSize}) {
+    Argument* x = item.getArg(parameter);
+    Argument* y = item.getArg(parameter + 1);
+    const SmallVector<Use*> usesOfX(make_pointer_range(x->uses()));
+    y->replaceAllUsesWith(x);
+    for (Use* use : usesOfX) use->set(y);
+    x->removeAttr(Attribute::Range);
+    y->removeAttr(Attribute::Range);
+  }
+}
+
 }  // namespace moorea::cpu

@@ -152,15 +152,43 @@ class VariantMaker {
            kMostInstructions;
   }
 
+  Traits probe(Function& scalar) {
+    Function& copy = copyOf(scalar);
+    prepare(copy, {{lanes_, lanes_, 2, 2}}, false);
+    const Traits traits = traitsOf(copy, lanes_);
+    copy.eraseFromParent();
+    return traits;
+  }
+
+  // For kernels that take x to be the row. Their lanes do better along y.
+  bool mayExchangeAxes(const Function& item, const Traits& traits) const {
+    return traits.distantAccesses > 0 && !item_.usesSubGroups && known_.zeroGlobalOffset && !known_.large &&
+           (!traits.keepsGroupsApart || known_.groupSize[1] >= std::min(known_.groupSize[0], lanes_)) &&
+           any_of(std::array{kLocalId, kGlobalId}, [&](unsigned id) { return !item.getArg(id + 1)->use_empty(); });
+  }
+
+  void exchange(Function& function) {
+    exchangeAxes(function);
+    std::swap(known_.groupSize[0], known_.groupSize[1]);
+  }
+
   void addCandidates(Function& item) {
     Function& scalar = scalarized(copyOf(item));
 
-    Function& probe = copyOf(scalar);
-    prepare(probe, {{lanes_, lanes_, 2, 2}}, false);
-    Traits traits = traitsOf(probe, lanes_);
+    Traits traits = probe(scalar);
+    if (mayExchangeAxes(item, traits)) {
+      exchange(scalar);
+      const Traits exchanged = probe(scalar);
+      result_.exchangesAxes = 2 * exchanged.distantAccesses < traits.distantAccesses;
+      if (result_.exchangesAxes) {
+        traits = exchanged;
+        exchangeAxes(item);
+      } else {
+        exchange(scalar);
+      }
+    }
     traits.keepsGroupsApart |= isFlat();
     traits.hasHugeOutput = !StreamedBuffers(scalar, info_, known_).empty();
-    probe.eraseFromParent();
 
     if (suitsOwnVectors(item)) addUnwidened(copyOf(item), true);
     for (const Candidate& candidate : candidatesFor(traits, sizeAsWalked(), lanes_)) {
@@ -276,7 +304,7 @@ class VariantMaker {
 
   unsigned lanes_;
   const KernelInfo& info_;
-  const Specialization& known_;
+  Specialization known_;
   Effort effort_;
   ScalarPasses passes_;
   ItemFunction item_;

@@ -7,8 +7,8 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "codegen/cpu/vectorizer/avx512_primitives.h"
+#include "codegen/cpu/vectorizer/division.h"
 #include "codegen/cpu/vectorizer/markers.h"
-#include "codegen/cpu/vectorizer/safe_division.h"
 #include "codegen/emission.h"
 #include "device/abi/cpu_abi.h"
 #include "device/abi/error.h"

@@ -160,6 +160,54 @@ TEST_CASE("rows of the items' own, even or ragged, and transpositions are read w
                  });
 }
 
+TEST_CASE("items that exchange with neighbours write only their own pairs", "[kernel]") {
+  Session cl;
+  const int shift = GENERATE(0, 1);
+  std::vector expected(2 * 200, -1);
+  for (int i = 0; i < 192; ++i)
+    if (i % 3 != 0) expected[2 * ((i + shift) ^ 5)] = i, expected[2 * ((i + shift) ^ 5) + 1] = 7 * ((i + shift) ^ 2);
+  const Memory in = cl.upload(tabulate<int>(200, [](size_t i) { return 7 * i; }));
+  forEachVariant(cl, R"(kernel void k(global const int* in, global int2* out, int shift) {
+    int i = get_global_id(0), x = i + shift;
+    if (i % 3 != 0) out[x ^ 5] = (int2)(i, in[x ^ 2]);
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.upload(std::vector(expected.size(), -1));
+                   cl.run(kernel, {192}, {64}, in, out, shift);
+                   expectSame(cl.download<int>(out), expected);
+                 });
+}
+
+TEST_CASE("a kernel whose x is the row keeps its ids, sizes and groups", "[kernel]") {
+  Session cl;
+  constexpr size_t kRows = 24;
+  constexpr size_t kColumns = 60;
+  const auto [width, height, shares] =
+      GENERATE(table<size_t, size_t, bool>({{24, 1, false}, {3, 5, false}, {8, 20, false}, {4, 12, true}}));
+  const auto expected = tabulate<int>(2 * kRows * kColumns, [&, w = width, h = height](size_t i) {
+    const size_t x = i / kColumns % kRows;
+    const size_t y = i % kColumns;
+    return x % w + 30 * (y % h) + 1000 * (x / w + 30 * (y / h)) + 1000000 * (w + 30 * (kColumns / h));
+  });
+  forEachVariant(cl, std::string(shares ? "#define SHARES" : "") + R"(
+  kernel void k(global int* out, int rows, int columns) {
+    int place = get_group_id(0) + 30 * get_group_id(1);
+#ifdef SHARES
+    local int first;
+    if (get_local_id(0) == 0 && get_local_id(1) == 0) first = place;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    place = first;
+#endif
+    out[(get_global_id(2) * rows + get_global_id(0)) * columns + get_global_id(1)] +=
+        get_local_id(0) + 30 * get_local_id(1) + 1000 * place + 1000000 * (get_local_size(0) + 30 * get_num_groups(1));
+  })",
+                 [&, w = width, h = height](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(expected.size());
+                   cl.run(kernel, {kRows, kColumns, 2}, {w, h, 1}, out, int{kRows}, int{kColumns});
+                   expectSame(cl.download<int>(out), expected);
+                 });
+}
+
 TEST_CASE("an insertion into a private array lands where each item's search ended", "[kernel]") {
   Session cl;
   const auto keyOf = [](int item, int turn) { return (item + 3) * (turn + 7) * 37 % 101; };

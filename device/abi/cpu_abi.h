@@ -39,7 +39,8 @@ struct CpuKernelDescriptor {
   uint64_t gangBytes;
   uint32_t flushesDenormals;
   uint16_t mergesGroups;  ///< A gang may span the groups of one call.
-  uint16_t mayContend;    ///< Its items update global memory by atomics.
+  uint8_t mayContend;     ///< Its items update global memory by atomics.
+  uint8_t exchangesAxes;  ///< Here and in `run`, x means the launch's y, and y its x. The same in all variants.
 };
 
 }  // namespace moorea

@@ -15,6 +15,8 @@ namespace moorea::device {
 struct NativeEntry final : Entry {
   explicit NativeEntry(std::vector<CpuKernelDescriptor> code) : variants(std::move(code)), race(variants.size()) {}
 
+  bool needsWholeGrid() const override { return variants[0].exchangesAxes; }
+
   std::vector<CpuKernelDescriptor> variants;
   mutable VariantRace race;
   mutable SoloTrial solo;

@@ -54,6 +54,14 @@ class GroupMemory {
   HostMemory memory_;
 };
 
+Grid asSeenBy(const CpuKernelDescriptor& kernel, Grid grid) {
+  if (kernel.exchangesAxes) {
+    std::swap(grid.items[0], grid.items[1]);
+    std::swap(grid.groupSize[0], grid.groupSize[1]);
+  }
+  return grid;
+}
+
 size_t workspaceBytes(const CpuKernelDescriptor& kernel, const Grid& grid) {
   const size_t gangs = size_t{divideUp(grid.groupSize[0], kernel.gangWidth)} *
                        divideUp(grid.groupSize[1], kernel.gangHeight) * grid.groupSize[2];
@@ -109,8 +117,9 @@ uint64_t runAloneWhileFaster(SoloTrial& trial, uint64_t groups, uint64_t groupIt
 
 }  // namespace
 
-void NativeStream::run(const Entry& entry, const Grid& grid, ByteView kernarg) {
+void NativeStream::run(const Entry& entry, const Grid& launched, ByteView kernarg) {
   const auto& native = static_cast<const NativeEntry&>(entry);
+  const Grid grid = asSeenBy(native.variants[0], launched);
   uint64_t first = grid.firstGroup;
   uint64_t groups = std::min(grid.groupCount() - first, grid.mostGroups);
   const uint64_t groupItems = grid.groupItems();

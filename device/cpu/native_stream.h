@@ -7,7 +7,7 @@ namespace moorea::device {
 /// Runs a NativeEntry's work-groups on the host's cores.
 class NativeStream final : public HostStream {
  private:
-  void run(const Entry& entry, const Grid& grid, ByteView kernarg) override;
+  void run(const Entry& entry, const Grid& launched, ByteView kernarg) override;
 };
 
 }  // namespace moorea::device

@@ -5,6 +5,9 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <set>
+
+#include "codegen/cpu/vectorizer/lane_pattern.h"
 #include "codegen/cpu/vectorizer/markers.h"
 
 using namespace llvm;
@@ -21,6 +24,14 @@ constexpr size_t kSlowInstructionCost = 12;
 
 using Members = SmallPtrSet<const Value*, 16>;
 
+bool exchangesNeighbours(const AccessGroup& group, const ShapeAnalysis& shapes) {
+  const unsigned lanes = shapes.gang().lanes;
+  const SmallVector<int64_t> distances = likelyPattern(group.base, shapes, lanes);
+  if (distances.empty() || std::set(distances.begin(), distances.end()).size() < lanes) return false;
+  const auto [lowest, highest] = std::ranges::minmax(distances);
+  return std::cmp_less(highest - lowest, kLongestPattern * lanes * group.fieldType->getScalarSizeInBits() / 8);
+}
+
 // What the vector form of an access costs, if its lanes are scattered.
 size_t scatteredCost(const Instruction& access, const ShapeAnalysis& shapes, const AccessGroups& accesses) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(access)) return shapes[access.getOperand(0)].isUniform() ? 0 : kScatterCost;
@@ -29,7 +40,7 @@ size_t scatteredCost(const Instruction& access, const ShapeAnalysis& shapes, con
   const Shape shape = shapes[group->base];
   const int64_t bytes = access.getDataLayout().getTypeStoreSize(group->fieldType);
   const bool isDense = shape.likelyStep && std::abs(*shape.likelyStep) <= densestStride(group->fields.size()) * bytes;
-  if (isDense || shape.steps[Shape::Row] == bytes) return 0;
+  if (isDense || shape.steps[Shape::Row] == bytes || exchangesNeighbours(*group, shapes)) return 0;
   return isa<StoreInst>(access) ? kScatterCost : kGatherCost;
 }
 

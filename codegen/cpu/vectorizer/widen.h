@@ -14,6 +14,9 @@ llvm::Function* widenFunction(const ShapeAnalysis& shapes, WideningOptions optio
 /// Any instruction but a phi, a terminator, or a load or store that widenAccess() takes.
 void widenInstruction(GangBuilder& builder, llvm::Instruction& instruction);
 
+/// One vector of an integer division or remainder. Null where the same instruction on vectors is safe and no slower.
+llvm::Value* widenDivision(GangBuilder& builder, const llvm::Instruction& division, unsigned index);
+
 /// For a call that isSubGroupCall() accepts. Each of the gang's runs must be a whole vector.
 void widenSubGroupCall(GangBuilder& builder, const llvm::Instruction& call);
 

@@ -5,8 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "codegen/cpu/vectorizer/avx512_primitives.h"
+#include "codegen/cpu/vectorizer/division.h"
 #include "codegen/cpu/vectorizer/markers.h"
-#include "codegen/cpu/vectorizer/safe_division.h"
 #include "codegen/cpu/vectorizer/widen.h"
 
 using namespace llvm;
@@ -33,36 +33,6 @@ Value* scalarCopy(GangBuilder& builder, Instruction& instruction, unsigned run) 
   copy->dropPoisonGeneratingAnnotations();
   copy->dropUBImplyingAttrsAndMetadata();
   return copy;
-}
-
-// x86 has no vector integer division, and a floating-point quotient truncates to the right integer as long as the
-// operands fit in the significand.
-Value* divideAsFloats(IRBuilderBase& ir, unsigned opcode, Value* dividend, Value* divisor, Type* real) {
-  Type* type = dividend->getType();
-  const bool isSigned = isSignedDivision(opcode);
-  const auto convert = [&](Value* value) {
-    return ir.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, value, type->getWithNewType(real));
-  };
-  Value* quotient = ir.CreateFreeze(ir.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI,
-                                                  ir.CreateFDiv(convert(dividend), convert(divisor)), type));
-  const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
-  return wantsQuotient ? quotient : ir.CreateSub(dividend, ir.CreateMul(quotient, divisor));
-}
-
-Value* widenDivision(GangBuilder& builder, const Instruction& division, unsigned index) {
-  IRBuilder<>& ir = builder.ir;
-  Value* dividend = builder.vector(division.getOperand(0), index);
-  Value* divisor = builder.vector(division.getOperand(1), index);
-  const unsigned opcode = division.getOpcode();
-  const unsigned bits = division.getType()->getIntegerBitWidth();
-  if (bits <= 32) return divideAsFloats(ir, opcode, dividend, divisor, bits <= 16 ? ir.getFloatTy() : ir.getDoubleTy());
-
-  Value* large = ir.CreateIsNotNull(ir.CreateLShr(ir.CreateOr(dividend, divisor), std::min(52U, bits - 1)));
-  large = ir.CreateAnd(ir.CreateFreeze(large), builder.sharedMask(builder.shapes[&division], index));
-  return builder.choose(
-      ir.CreateNot(builder.any(large)),
-      [&] { return Parts{divideAsFloats(ir, opcode, dividend, divisor, ir.getDoubleTy())}; },
-      [&] { return Parts{createSafeDivision(ir, opcode, dividend, divisor)}; })[0];
 }
 
 bool hasVectorForm(const GangBuilder& builder, const Instruction& instruction) {
@@ -110,7 +80,8 @@ Value* vectorCopy(GangBuilder& builder, Instruction& instruction, unsigned index
   if (isCallTo(&instruction, kOffset)) return ir.CreateSExt(operand(0), builder.wideType(type));
   if (const auto* call = dyn_cast<CallInst>(&instruction))
     return createAvx512Primitive(ir, *call, map_to_vector(seq(call->arg_size()), operand));
-  if (isRiskyDivision(instruction)) return widenDivision(builder, instruction, index);
+  if (instruction.isIntDivRem())
+    if (Value* result = widenDivision(builder, instruction, index)) return result;
   if (isa<ExtractElementInst>(instruction)) return ir.CreateExtractValue(operand(0), element(1));
   if (isa<InsertElementInst>(instruction)) return ir.CreateInsertValue(operand(0), operand(1), element(2));
   if (isa<SelectInst>(instruction)) return builder.blend(operand(0), operand(1), operand(2), type);

@@ -3,7 +3,7 @@
 //   dense      the lanes are a few fields apart: whole vectors, masked, and shuffled into fields
 //   shared     all lanes have one address: a scalar access
 //   guessed    the address probably has such a step: test that, and take the slow way if it has not
-//   patterned  the lanes probably repeat or exchange the fields of a short stretch: test that, load it and shuffle
+//   patterned  the lanes probably repeat or exchange the fields of a short stretch: test that, and shuffle
 //   tabled     the lanes stay within a small table: load all of it and permute
 //   records    several fields per lane: one short vector per lane, transposed
 //   scattered  a gather or a scatter
@@ -25,7 +25,6 @@ namespace moorea::cpu {
 namespace {
 
 constexpr int64_t kCheapStride = 2;
-constexpr uint64_t kLongestPattern = 2;  // In vectors.
 
 // One vector's access to a group. Each way returns the fields of a load, and nothing for a store.
 class VectorAccess {
@@ -54,7 +53,7 @@ class VectorAccess {
     if (!shape.isVector() || gang.runsPerVector() > 1) return irregular();
     if (isRegular(shape.likelyStep)) return guessed(*shape.likelyStep);
     if (builder_.options.triesContiguous) return guessed(fields() * fieldBytes_);
-    return stores() || builder_.options.smallCode ? irregular() : patternedOrIrregular();
+    return builder_.options.smallCode ? irregular() : patternedOrIrregular();
   }
 
  private:
@@ -205,7 +204,6 @@ class VectorAccess {
     return ifLanesLieAt(distances, ir_.getFalse(), [&](Value* start) { return regular(start, step); });
   }
 
-  // With every item active, all that lies between their addresses is in one object.
   Parts patternedOrIrregular() {
     const SmallVector<int64_t> distances = likelyPattern(group_.base, builder_.shapes, lanes_);
     if (distances.empty() || any_of(distances, [&](int64_t distance) { return distance % fieldBytes_ != 0; }))
@@ -213,18 +211,31 @@ class VectorAccess {
     const auto [lowest, highest] = std::ranges::minmax(distances);
     const uint64_t count = (highest - lowest) / fieldBytes_ + fields();
     if (count > kLongestPattern * lanes_) return irregular();
-    return ifLanesLieAt(distances, builder_.any(ir_.CreateNot(mask_)), [&](Value* start) {
-      const unsigned loadedCount = std::bit_ceil(count);
-      const auto wanted =
-          map_to_vector(seq(loadedCount), [&](unsigned index) -> Constant* { return ir_.getInt1(index < count); });
-      Value* stretch =
-          ir_.CreateMaskedLoad(vectorOf(loadedCount), offsetBy(start, lowest), Align(1), ConstantVector::get(wanted));
-      Parts loaded;
-      for (size_t field = 0; field < fields(); ++field)
-        loaded.push_back(ir_.CreateShuffleVector(stretch, map_to_vector(distances, [&](int64_t distance) -> int {
-                                                   return (distance - lowest) / fieldBytes_ + field;
-                                                 })));
-      return loaded;
+
+    // Each element of the stretch, as an index into the fields laid end to end.
+    const int nobody = fields() * lanes_;
+    SmallVector<int> owners(std::bit_ceil(count), nobody);
+    SmallVector<SmallVector<int>> places(fields());
+    bool repeats = false;
+    for (const auto [field, access] : enumerate(group_.fields)) {
+      for (const auto [lane, distance] : enumerate(distances)) {
+        places[field].push_back((distance - lowest) / fieldBytes_ + field);
+        if (access) repeats |= std::exchange(owners[places[field].back()], field * lanes_ + lane) != nobody;
+      }
+    }
+    if (repeats && stores()) return irregular();
+    // Where lanes share an element, its owner speaks for them all only if none is idle.
+    Value* doubt = repeats ? builder_.any(ir_.CreateNot(mask_)) : ir_.getFalse();
+    return ifLanesLieAt(distances, doubt, [&](Value* start) {
+      const auto inStretch = [&](Value* all) {
+        return ir_.CreateShuffleVector(all, Constant::getNullValue(all->getType()), owners);
+      };
+      Value* touched = inStretch(concatenate(ir_, Parts(fields(), repeats ? builder_.fullMask()[0] : mask_)));
+      start = offsetBy(start, lowest);
+      if (stores())
+        return ir_.CreateMaskedStore(inStretch(concatenate(ir_, stored_)), start, Align(1), touched), Parts();
+      Value* stretch = ir_.CreateMaskedLoad(vectorOf(owners.size()), start, Align(1), touched);
+      return map_to_vector<8>(places, [&](ArrayRef<int> own) { return ir_.CreateShuffleVector(stretch, own); });
     });
   }
 
