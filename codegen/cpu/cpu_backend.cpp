@@ -112,7 +112,7 @@ class Backend {
       descriptors.push_back(ConstantStruct::getAnon({code.function, number(32, gang.width()), number(32, gang.rows),
                                                      number(64, code.sharedBytes), number(64, code.gangBytes),
                                                      number(32, mayFlushDenormals), number(16, mergesGroups),
-                                                     number(8, code.mayContend), number(8, made.exchangesAxes)}));
+                                                     number(8, code.mayContend), number(8, made.laneAxis)}));
     Constant* table = ConstantArray::get(ArrayType::get(descriptors[0]->getType(), descriptors.size()), descriptors);
     module_.insertGlobalVariable(
         new GlobalVariable(table->getType(), true, GlobalValue::ExternalLinkage, table, symbol));

@@ -90,15 +90,15 @@ void adaptIds(Function& item, const GroupPlan& plan, const Specialization& known
   ids.finish();
 }
 
-void exchangeAxes(Function& item) {
+void exchangeWithX(Function& item, unsigned axis) {
   for (const unsigned parameter : {kLocalId, kGlobalId, kGroupId, kGroupSize}) {
     Argument* x = item.getArg(parameter);
-    Argument* y = item.getArg(parameter + 1);
+    Argument* other = item.getArg(parameter + axis);
     const SmallVector<Use*> usesOfX(make_pointer_range(x->uses()));
-    y->replaceAllUsesWith(x);
-    for (Use* use : usesOfX) use->set(y);
+    other->replaceAllUsesWith(x);
+    for (Use* use : usesOfX) use->set(other);
     x->removeAttr(Attribute::Range);
-    y->removeAttr(Attribute::Range);
+    other->removeAttr(Attribute::Range);
   }
 }
 

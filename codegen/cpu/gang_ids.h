@@ -8,7 +8,7 @@ namespace moorea::cpu {
 /// flattened, and makes the items beyond the edge return at once, so that a gang can always start whole.
 void adaptIds(llvm::Function& item, const GroupPlan& plan, const Specialization& known);
 
-/// Makes the function take x for y and y for x in all its ids and sizes.
-void exchangeAxes(llvm::Function& item);
+/// Makes x and another axis change places in all the function's ids and sizes.
+void exchangeWithX(llvm::Function& item, unsigned axis);
 
 }  // namespace moorea::cpu

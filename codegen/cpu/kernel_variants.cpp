@@ -160,33 +160,37 @@ class VariantMaker {
     return traits;
   }
 
-  // For kernels that take x to be the row. Their lanes do better along y.
-  bool mayExchangeAxes(const Function& item, const Traits& traits) const {
+  bool mayLieAlong(unsigned axis, const Function& item, const Traits& traits) const {
     return traits.distantAccesses > 0 && !item_.usesSubGroups && known_.zeroGlobalOffset && !known_.large &&
-           (!traits.keepsGroupsApart || known_.groupSize[1] >= std::min(known_.groupSize[0], lanes_)) &&
-           any_of(std::array{kLocalId, kGlobalId}, [&](unsigned id) { return !item.getArg(id + 1)->use_empty(); });
+           (!traits.keepsGroupsApart || known_.groupSize[axis] >= std::min(known_.groupSize[0], lanes_)) &&
+           any_of(std::array{kLocalId, kGlobalId}, [&](unsigned id) { return !item.getArg(id + axis)->use_empty(); });
   }
 
-  void exchange(Function& function) {
-    exchangeAxes(function);
-    std::swap(known_.groupSize[0], known_.groupSize[1]);
+  // Many kernels take x for the row, or the layer. Returns the traits with the lanes along the best axis.
+  Traits chooseLaneAxis(Function& item, Function& scalar) {
+    const Traits alongX = probe(scalar);
+    for (const unsigned axis : {2, 1}) {
+      if (!mayLieAlong(axis, scalar, alongX)) continue;
+      const auto exchange = [&] {
+        exchangeWithX(scalar, axis);
+        std::swap(known_.groupSize[0], known_.groupSize[axis]);
+      };
+      exchange();
+      if (const Traits traits = probe(scalar);
+          2 * traits.distantAccesses < alongX.distantAccesses && traits.streamingAccesses > 0) {
+        exchangeWithX(item, axis);
+        result_.laneAxis = axis;
+        return traits;
+      }
+      exchange();
+    }
+    return alongX;
   }
 
   void addCandidates(Function& item) {
     Function& scalar = scalarized(copyOf(item));
 
-    Traits traits = probe(scalar);
-    if (mayExchangeAxes(item, traits)) {
-      exchange(scalar);
-      const Traits exchanged = probe(scalar);
-      result_.exchangesAxes = 2 * exchanged.distantAccesses < traits.distantAccesses;
-      if (result_.exchangesAxes) {
-        traits = exchanged;
-        exchangeAxes(item);
-      } else {
-        exchange(scalar);
-      }
-    }
+    Traits traits = chooseLaneAxis(item, scalar);
     traits.keepsGroupsApart |= isFlat();
     traits.hasHugeOutput = !StreamedBuffers(scalar, info_, known_).empty();
 

@@ -15,7 +15,7 @@ struct Variant {
 
 struct KernelVariants {
   std::vector<Variant> variants;
-  bool exchangesAxes = false;  ///< As in CpuKernelDescriptor.
+  unsigned laneAxis = 0;  ///< As in CpuKernelDescriptor.
   uint64_t localBytes = 0;
   std::set<std::string> remarks;
 };

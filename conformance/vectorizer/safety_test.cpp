@@ -93,6 +93,30 @@ TEST_CASE("a table may be shorter than its index's range", "[kernel]") {
                  });
 }
 
+TEST_CASE("scaled indices read their own elements, up to the end of a buffer", "[kernel]") {
+  Session cl;
+  const FencedPage page;
+  const auto word = [](size_t i) { return static_cast<uint32_t>(i * 0x9e3779b9); };
+  for (size_t i = 0; i < kWords; ++i) page.words()[i] = word(i);
+  const Memory in = page.buffer(cl);
+  const float scale = GENERATE(0.25F, 1.5F, 2.25F);
+  const auto expected = tabulate<uint32_t>(512, [&](size_t i) -> uint32_t {
+    const int back = static_cast<int>(i * scale);
+    if (back > 1022 || i % 7 == 3) return 0;
+    return word(1023 - back) - 3 * word(1022 - back) + (word(back / 4) >> back % 4 * 8 & 255) + word(back | 1);
+  });
+  forEachVariant(cl, R"(kernel void k(global const uint* in, global uint* out, float scale) {
+    int i = get_global_id(0), back = i * scale;
+    if (back > 1022 || i % 7 == 3) return;
+    out[i] = in[1023 - back] - 3 * in[1022 - back] + ((global const uchar*)in)[back] + (((global const ulong*)in)[back / 2] >> 32);
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<uint32_t>(512);
+                   cl.run(kernel, {512}, {64}, in, out, scale);
+                   expectSame(cl.download<uint32_t>(out), expected);
+                 });
+}
+
 TEST_CASE("one item's narrow store leaves its neighbours' bytes alone", "[kernel]") {
   Session cl;
   const Memory in = cl.upload(std::vector<uint32_t>(16, 0x11223344));

@@ -208,6 +208,22 @@ TEST_CASE("a kernel whose x is the row keeps its ids, sizes and groups", "[kerne
                  });
 }
 
+TEST_CASE("a kernel whose x is the layer reaches each cell once", "[kernel]") {
+  Session cl;
+  const size_t depth = GENERATE(1, 20);
+  forEachVariant(cl, R"(kernel void k(global int* out) {
+    int layer = get_global_id(0), row = get_global_id(1), column = get_global_id(2), cell = (layer * 5 + row) * 40 + column;
+    out[cell] += 100 * cell + get_local_id(2) + 30 * get_group_id(0);
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<int>(6 * 5 * 40);
+                   cl.run(kernel, {6, 5, 40}, {3, 1, depth}, out);
+                   expectSame(cl.download<int>(out), tabulate<int>(6 * 5 * 40, [&](size_t i) {
+                                return 100 * i + i % depth + 30 * (i / 600);
+                              }));
+                 });
+}
+
 TEST_CASE("an insertion into a private array lands where each item's search ended", "[kernel]") {
   Session cl;
   const auto keyOf = [](int item, int turn) { return (item + 3) * (turn + 7) * 37 % 101; };

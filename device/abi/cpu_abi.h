@@ -40,7 +40,7 @@ struct CpuKernelDescriptor {
   uint32_t flushesDenormals;
   uint16_t mergesGroups;  ///< A gang may span the groups of one call.
   uint8_t mayContend;     ///< Its items update global memory by atomics.
-  uint8_t exchangesAxes;  ///< Here and in `run`, x means the launch's y, and y its x. The same in all variants.
+  uint8_t laneAxis;       ///< Changes places with x, here and in `run`. The same in all variants.
 };
 
 }  // namespace moorea

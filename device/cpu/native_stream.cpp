@@ -55,10 +55,8 @@ class GroupMemory {
 };
 
 Grid asSeenBy(const CpuKernelDescriptor& kernel, Grid grid) {
-  if (kernel.exchangesAxes) {
-    std::swap(grid.items[0], grid.items[1]);
-    std::swap(grid.groupSize[0], grid.groupSize[1]);
-  }
+  std::swap(grid.items[0], grid.items.at(kernel.laneAxis));
+  std::swap(grid.groupSize[0], grid.groupSize.at(kernel.laneAxis));
   return grid;
 }
 

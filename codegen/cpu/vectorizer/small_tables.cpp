@@ -2,10 +2,11 @@
 //
 //     table[x & 63]   becomes   x & 32 ? permute(part2, part3, x) : permute(part0, part1, x)
 //
-// The table is a constant array, or the window that the index's known range leaves. A window may reach past its
-// buffer, but not past the page that an active item reads.
+// The table is a constant array, the window that the index's known range leaves, or one that the lanes are found to
+// stay within at run time. A window may reach past its buffer, but not past the page that an active item reads.
 #include "codegen/cpu/vectorizer/small_tables.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -23,6 +24,7 @@ namespace {
 
 constexpr uint64_t kVectorBytes = 64;
 constexpr uint64_t kPageBytes = 4096;
+constexpr size_t kMostSources = 64;
 
 // The load reads at `root + shift + offset + index`, where `index` is less than `bytes`.
 struct Window {
@@ -35,6 +37,20 @@ struct Window {
   bool isReadable = false;  // All of it, whatever the items do.
 };
 
+bool isMultipleOf(const Value* value, uint64_t bytes, const DataLayout& layout) {
+  return computeKnownBits(value, layout).countMinTrailingZeros() >= Log2_64(bytes);
+}
+
+Value* staysInPage(IRBuilderBase& ir, Value* start, uint64_t bytes) {
+  if (start->getType()->getPointerAddressSpace() == kLocalSpace) return ir.getTrue();  // It has margins.
+  Value* inPage = ir.CreateAnd(ir.CreateFreeze(ir.CreatePtrToInt(start, ir.getInt64Ty())), kPageBytes - 1);
+  return ir.CreateICmpULE(inPage, ir.getInt64(kPageBytes - bytes));
+}
+
+uint64_t nearbyBytes(const GangBuilder& builder, const AccessGroup& group) {
+  return std::max<uint64_t>(4, builder.layout.getTypeStoreSize(group.fieldType)) * 2 * kLanesWithScatters;
+}
+
 std::optional<Window> windowOf(const AccessGroup& group, const GangBuilder& builder) {
   auto* sum = dyn_cast<GetElementPtrInst>(group.base);
   if (!sum || !isCallTo(sum->getOperand(1), kOffset) || !builder.shapes[sum->getPointerOperand()].isUniform())
@@ -43,10 +59,7 @@ std::optional<Window> windowOf(const AccessGroup& group, const GangBuilder& buil
   Window window{.root = sum->getPointerOperand(),
                 .offset = group.offset,
                 .index = cast<CallInst>(sum->getOperand(1))->getArgOperand(0)};
-  const auto isAligned = [&] {
-    return std::cmp_greater_equal(computeKnownBits(window.index, builder.layout).countMinTrailingZeros(),
-                                  Log2_64(fieldBytes));
-  };
+  const auto isAligned = [&] { return isMultipleOf(window.index, fieldBytes, builder.layout); };
 
   if (const auto* array = dyn_cast<GlobalVariable>(window.root); array && array->isConstant()) {
     window.bytes = builder.layout.getTypeAllocSize(array->getValueType());
@@ -134,6 +147,50 @@ class Table {
 
 }  // namespace
 
+bool mayLieNearby(const GangBuilder& builder, const AccessGroup& group) {
+  const Value* offset = cast<CallInst>(cast<User>(group.base)->getOperand(1))->getArgOperand(0);
+  if (builder.gang.lanes != kLanesWithScatters || builder.options.smallCode || group.fieldType->isPointerTy() ||
+      !isMultipleOf(offset, builder.layout.getTypeStoreSize(group.fieldType), builder.layout))
+    return false;
+  bool divides = false;
+  SmallSetVector<const Value*, 16> sources;
+  sources.insert(offset);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (!builder.shapes[sources[next]].isVector()) continue;
+    const auto& source = *cast<Instruction>(sources[next]);
+    if (next > kMostSources || source.mayReadFromMemory() || source.getOpcode() == Instruction::Xor) return false;
+    divides |= source.isIntDivRem();
+    sources.insert_range(source.operand_values());
+  }
+  const Shape shape = builder.shapes[offset];
+  const bool isTight =
+      shape.likelyStep && std::cmp_less(std::abs(*shape.likelyStep) * kLanesWithScatters, nearbyBytes(builder, group));
+  return shape.isVector() && (!shape.likelyStep || (divides && isTight));
+}
+
+Parts loadNearby(GangBuilder& builder, const AccessGroup& group, Value* root, Value* offsets, Value* mask,
+                 function_ref<Parts()> otherwise) {
+  IRBuilder<>& ir = builder.ir;
+  const uint64_t fieldBytes = builder.layout.getTypeStoreSize(group.fieldType);
+  const uint64_t bytes = nearbyBytes(builder, group);
+  const auto each = [&](uint64_t number) { return ConstantInt::get(offsets->getType(), number); };
+  offsets = ir.CreateFreeze(offsets);
+  Value* least = ir.CreateIntMinReduce(ir.CreateSelect(mask, offsets, each(INT32_MAX)), true);
+  offsets = ir.CreateSub(offsets, ir.CreateVectorSplat(kLanesWithScatters, least));
+  Value* strays = ir.CreateAnd(ir.CreateICmpUGT(offsets, each(bytes - group.fields.size() * fieldBytes)), mask);
+  Value* start = ir.CreatePtrAdd(root, ir.CreateSExt(least, ir.getInt64Ty()));
+  return builder.choose(
+      ir.CreateAnd(ir.CreateNot(builder.any(strays)), staysInPage(ir, start, bytes)),
+      [&] {
+        Table table(ir, start, bytes, fieldBytes);
+        return map_to_vector<8>(seq(group.fields.size()), [&](uint64_t field) {
+          return ir.CreateBitCast(table.at(ir.CreateAdd(offsets, each(field * fieldBytes)), nullptr),
+                                  builder.wideType(group.fieldType));
+        });
+      },
+      otherwise);
+}
+
 bool widenTableLookup(GangBuilder& builder, const AccessGroup& group, function_ref<Value*(unsigned)> gather) {
   if (builder.gang.lanes != kLanesWithScatters || !isa<LoadInst>(group.position) || group.fields.size() > 1 ||
       group.fieldType->isPointerTy() || builder.shapes[group.base].likelyStep || !builder.shapes[group.base].isVector())
@@ -146,11 +203,7 @@ bool widenTableLookup(GangBuilder& builder, const AccessGroup& group, function_r
   Value* start = ir.CreatePtrAdd(builder.scalar(window->root), ir.getInt64(window->offset));
   if (window->shift) start = ir.CreatePtrAdd(start, ir.CreateSExt(builder.scalar(window->shift), ir.getInt64Ty()));
   Value* mayRead = window->isReadable ? ir.getTrue() : builder.any(builder.mask());
-  // Local memory has margins.
-  if (!window->isReadable && start->getType()->getPointerAddressSpace() != kLocalSpace) {
-    Value* inPage = ir.CreateAnd(ir.CreateFreeze(ir.CreatePtrToInt(start, ir.getInt64Ty())), kPageBytes - 1);
-    mayRead = ir.CreateAnd(ir.CreateICmpULE(inPage, ir.getInt64(kPageBytes - window->bytes)), mayRead);
-  }
+  if (!window->isReadable) mayRead = ir.CreateAnd(staysInPage(ir, start, window->bytes), mayRead);
 
   const auto parts = builder.distinctParts(builder.shapes[group.position]);
   Type* type = builder.wideType(group.fieldType);

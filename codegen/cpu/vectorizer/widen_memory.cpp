@@ -4,7 +4,7 @@
 //   shared     all lanes have one address: a scalar access
 //   guessed    the address probably has such a step: test that, and take the slow way if it has not
 //   patterned  the lanes probably repeat or exchange the fields of a short stretch: test that, and shuffle
-//   tabled     the lanes stay within a small table: load all of it and permute
+//   tabled     the lanes stay within a small table or window: load all of it and permute
 //   records    several fields per lane: one short vector per lane, transposed
 //   scattered  a gather or a scatter
 #include "codegen/cpu/vectorizer/widen_memory.h"
@@ -246,7 +246,9 @@ class VectorAccess {
   }
 
   Parts irregular() {
-    return unlessIdle([&] { return suitsRecords() ? records() : scattered(); });
+    const auto laneByLane = [&] { return suitsRecords() ? records() : scattered(); };
+    if (stores() || !root_ || !mayLieNearby(builder_, group_)) return unlessIdle(laneByLane);
+    return unlessIdle([&] { return loadNearby(builder_, group_, root_, offsets_, mask_, laneByLane); });
   }
 
   bool suitsRecords() const {
