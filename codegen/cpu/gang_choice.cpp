@@ -28,13 +28,16 @@ constexpr int64_t kDistantStride = 32;
 // With more work than this for each access, prefetching costs nothing; with a smaller slow share, vectors surely win.
 constexpr size_t kSizePerPrefetch = 60;
 constexpr size_t kSizePerSlowPart = 8;
+constexpr size_t kSizePerNarrowValue = 20;
 // The processor does not look past more than this to the next gang's loads.
 constexpr size_t kLargestWithoutPrefetch = 500;
 
 void noteInstruction(Traits& traits, const Instruction& instruction, const ShapeAnalysis& shapes, bool inLoop) {
   ++traits.size;
   traits.hasLoops |= inLoop;
-  traits.wideValues += instruction.getType()->getPrimitiveSizeInBits() == 64 && shapes[&instruction].isVector();
+  const uint64_t bits = shapes[&instruction].isVector() ? instruction.getType()->getScalarSizeInBits() : 0;
+  traits.wideValues += bits == 64;
+  traits.narrowValues += bits == 8 || bits == 16;
 
   if (pausesGang(instruction)) {
     traits.hasBarriers = traits.keepsGroupsApart = true;
@@ -147,6 +150,8 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
                          : Candidate{.gang = {lanes, lanes}, .flat = true});
   }
   if (isBoundByMemory && traits.hasHugeOutput) offer({candidates[0].gang, true, true});
+  if (kSizePerNarrowValue * traits.narrowValues > traits.size && traits.slowSize == 0)
+    offer({gangOf(1, traits, groupSize, 4 * lanes)});
   offer({withVectors(1)});
   if (2 * traits.wideValues > traits.size && lanes >= 8) offer({gangOf(1, traits, groupSize, lanes / 2)});
   if (isBoundByMemory) offer({candidates[0].gang, true});

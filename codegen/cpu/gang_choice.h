@@ -21,6 +21,7 @@ struct Traits {
   size_t slowSize = 0;           ///< The part that is gathers, scatters, atomics or calls, where scalar code may win.
   size_t streamingAccesses = 0;  ///< Regular ones, to global memory.
   size_t wideValues = 0;         ///< Of 64 bits, in vectors. Each takes two registers.
+  size_t narrowValues = 0;       ///< Of 8 or 16 bits, in vectors. Each fills only part of a register.
   size_t carriedValues = 0;      ///< The most vectors that any loop takes from one round to the next.
   size_t distantAccesses = 0;    ///< Those whose lanes lie far apart.
   bool hasHugeOutput = false;

@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "codegen/cpu/unrolling.h"
 #include "codegen/cpu/vectorizer/schedule.h"
@@ -44,6 +45,22 @@ void unmaskSingleLaneStores(Function& function) {
     ir.CreateAlignedStore(value, ir.CreateConstGEP1_32(value->getType(), store->getArgOperand(1), lanes.logBase2()),
                           Align(1));
     store->eraseFromParent();
+  }
+}
+
+// The back end gives a gather or scatter 32-bit offsets only if it sees them sign-extended in the same block.
+void restateOffsets(Function& function) {
+  using namespace PatternMatch;
+  for (Instruction& access : instructions(function)) {
+    const bool isScatter = match(&access, m_Intrinsic<Intrinsic::masked_scatter>());
+    if (!isScatter && !match(&access, m_Intrinsic<Intrinsic::masked_gather>())) continue;
+    Use& pointers = access.getOperandUse(isScatter);
+    auto* sum = dyn_cast<GetElementPtrInst>(pointers);
+    Value* offsets = nullptr;
+    if (!sum || sum->getNumIndices() != 1 || !match(sum->getOperand(1), m_SExtLike(m_Value(offsets)))) continue;
+    IRBuilder<> ir(&access);
+    pointers = ir.CreateGEP(sum->getSourceElementType(), sum->getPointerOperand(),
+                            ir.CreateSExt(offsets, sum->getOperand(1)->getType()));
   }
 }
 
@@ -103,6 +120,7 @@ void ScalarPasses::finish(Function& group, bool widened) const {
                 : concat("mem2reg,early-cse<memssa>,", kCombine, ",simplifycfg,loop-mssa(licm,loop-rotate,licm),adce,",
                          widened ? "" : forScalarCode, kCombine, ",simplifycfg"));
   unmaskSingleLaneStores(group);
+  restateOffsets(group);
 }
 
 }  // namespace moorea::cpu

@@ -32,8 +32,15 @@ bool mark(Loop& loop, unsigned count) {
   return true;
 }
 
-bool indexesSmallArray(const Loop& loop) {
+// Its count of trips stays unknown, however the loops around it are unrolled.
+bool staysRolled(const Loop& loop, ScalarEvolution& evolution) {
+  const SCEV* trips = evolution.getBackedgeTakenCount(&loop);
+  return !isa<SCEVCouldNotCompute, SCEVConstant>(trips) && evolution.isLoopInvariant(trips, loop.getOutermostLoop());
+}
+
+bool indexesSmallArray(const Loop& loop, LoopFacts& facts) {
   for (const BasicBlock* block : loop.blocks()) {
+    if (staysRolled(*facts.loops.getLoopFor(block), facts.evolution)) continue;
     for (const Instruction& instruction : *block) {
       const Value* pointer = getLoadStorePointerOperand(&instruction);
       const auto* array =
@@ -97,9 +104,9 @@ bool markLoopsWorthUnrolling(Function& item) {
   for (Loop* loop : reverse(loops)) {
     const uint64_t trips = facts.evolution.getSmallConstantTripCount(loop);
     const uint64_t size = sizeOf(*loop) + growth.lookup(loop);
-    const uint64_t limit = indexesSmallArray(*loop) ? kLargestUnrolledLoop
-                           : walksTree(*loop)       ? kLargestUnrolledTree
-                                                    : 0;
+    const uint64_t limit = indexesSmallArray(*loop, facts) ? kLargestUnrolledLoop
+                           : walksTree(*loop)              ? kLargestUnrolledTree
+                                                           : 0;
     const bool unrolls = trips > 0 && trips * size <= limit && mark(*loop, trips);
     growth[loop->getParentLoop()] += (unrolls ? trips : 1) * size - sizeOf(*loop);
     marked |= unrolls;

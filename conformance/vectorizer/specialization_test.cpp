@@ -224,6 +224,33 @@ TEST_CASE("a kernel whose x is the layer reaches each cell once", "[kernel]") {
                  });
 }
 
+TEST_CASE("walks along strings of any length and alignment see every byte, and their own writes", "[kernel]") {
+  Session cl;
+  const auto text = tabulate<uint8_t>(64 * 37 + 1, [](size_t i) { return i == 64 * 37 ? 0 : i * i % 41; });
+  const bool writes = GENERATE(false, true);
+  const auto expected = tabulate<uint32_t>(64, [&](size_t item) {
+    uint32_t hash = 0;
+    for (size_t at = 0; at < 36 && (at == 0 || !writes ? text[37 * item + at] : 1); ++at)
+      if (const uint8_t byte = writes && at > 0 ? at : text[37 * item + at]; byte % 3 != 0) hash = 33 * hash + byte;
+    return hash;
+  });
+  forEachVariant(cl, std::string("#define WRITES ") + (writes ? "1" : "0") + R"(
+  kernel void k(global uchar* text, global uint* out) {
+    global uchar* next = text + 37 * get_global_id(0);
+    uint hash = 0;
+    for (int count = 1; count <= 36 && *next; count++, next++) {
+      if (*next % 3 != 0) hash = 33 * hash + *next;
+      if (WRITES) next[1 + (hash == 0xabcdef01)] = count;
+    }
+    out[get_global_id(0)] = hash;
+  })",
+                 [&](const Kernel& kernel) {
+                   const Memory out = cl.zeros<uint32_t>(64);
+                   cl.run(kernel, {64}, {32}, cl.upload(text), out);
+                   expectSame(cl.download<uint32_t>(out), expected);
+                 });
+}
+
 TEST_CASE("an insertion into a private array lands where each item's search ended", "[kernel]") {
   Session cl;
   const auto keyOf = [](int item, int turn) { return (item + 3) * (turn + 7) * 37 % 101; };

@@ -7,8 +7,11 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <bit>
 #include <list>
@@ -17,6 +20,7 @@
 #include "codegen/cpu/vectorizer/markers.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace moorea::cpu {
 namespace {
@@ -49,10 +53,33 @@ class Aliasing {
   bool mayReorder(const Instruction& a, const Instruction& b) {
     if (!a.mayWriteToMemory() && !b.mayWriteToMemory()) return true;
     if (!isa<LoadInst, StoreInst>(b) || b.isAtomic() || b.isVolatile()) return false;
-    return results_.isNoAlias(MemoryLocation::get(&a), MemoryLocation::get(&b));
+    return areApart(MemoryLocation::get(&a), MemoryLocation::get(&b));
+  }
+
+  bool leavesAlone(const Instruction& other, const Instruction& load) {
+    if (!other.mayWriteToMemory()) return true;
+    const std::optional<MemoryLocation> written = MemoryLocation::getOrNone(&other);
+    // What synchronises lets other items' writes through.
+    const auto* update = dyn_cast<AtomicRMWInst>(&other);
+    const bool synchronises =
+        update ? update->getOrdering() != AtomicOrdering::Monotonic : other.isAtomic() || other.isVolatile();
+    return written && !synchronises && areApart(*written, MemoryLocation::get(&load));
   }
 
  private:
+  // Only the frame of private arrays is a generic pointer among the parameters.
+  static bool isPrivate(const Value* pointer) {
+    const Value* object = getUnderlyingObject(pointer);
+    return isa<Argument>(object) && object->getType()->getPointerAddressSpace() == kGenericSpace;
+  }
+  static bool isShared(const Value* pointer) {
+    return is_contained({kGlobalSpace, kLocalSpace}, pointer->getType()->getPointerAddressSpace());
+  }
+
+  bool areApart(const MemoryLocation& a, const MemoryLocation& b) {
+    return (isPrivate(a.Ptr) && isShared(b.Ptr)) || (isShared(a.Ptr) && isPrivate(b.Ptr)) || results_.isNoAlias(a, b);
+  }
+
   TargetLibraryInfoImpl noLibrary_;
   TargetLibraryInfo library_;
   AssumptionCache assumptions_;
@@ -60,6 +87,29 @@ class Aliasing {
   BasicAAResult basic_;
   AAResults results_;
 };
+
+bool isCounted(const Value* offset, unsigned depth = 0) {
+  if (const auto* phi = dyn_cast<PHINode>(offset))
+    return any_of(phi->incoming_values(),
+                  [&](const Value* next) { return match(next, m_Add(m_Specific(phi), m_One())); });
+  const Value* a = nullptr;
+  const Value* b = nullptr;
+  return depth < 4 && match(offset, m_AddLike(m_Value(a), m_Value(b))) &&
+         (isCounted(a, depth + 1) || isCounted(b, depth + 1));
+}
+
+bool walksFixedText(const AccessGroup& group, const ShapeAnalysis& shapes, Aliasing& aliasing) {
+  const auto* sum = dyn_cast<GetElementPtrInst>(group.base);
+  if (!isa<LoadInst>(group.position) || group.fields.size() > 1 || !group.fieldType->isIntegerTy(8) || !sum ||
+      !isCallTo(sum->getOperand(1), kOffset) || !isCounted(cast<CallInst>(sum->getOperand(1))->getArgOperand(0)))
+    return false;
+  const auto* root = dyn_cast<Instruction>(sum->getPointerOperand());
+  const Schedule& schedule = shapes.schedule();
+  return (!root || schedule.stops()[schedule.indexOf(root->getParent())].loop == Schedule::kNone) &&
+         all_of(instructions(shapes.function()), [&](const Instruction& other) {
+           return isHint(other) || aliasing.leavesAlone(other, *group.position);
+         });
+}
 
 }  // namespace
 
@@ -123,6 +173,7 @@ AccessGroups::AccessGroups(const ShapeAnalysis& shapes) {
     }
     closeIf([](Cluster&) { return true; });
   }
+  for (AccessGroup& group : groups_) group.walksFixedText = walksFixedText(group, shapes, aliasing);
 }
 
 void AccessGroups::divide(const Cluster& cluster, const ShapeAnalysis& shapes) {

@@ -17,6 +17,8 @@ struct AccessGroup {
   llvm::Type* fieldType = nullptr;                  ///< The others have the same size.
   llvm::SmallVector<llvm::Instruction*, 4> fields;  ///< Null for a gap. The first and last are there.
   llvm::Instruction* position = nullptr;            ///< The first load or the last store: where all of them can be.
+  /// A loop loads bytes at a counter from one place, which nothing in the function can write.
+  bool walksFixedText = false;
 };
 
 /// The largest step, in fields, at which whole vectors and shuffles beat an access per lane.

@@ -209,9 +209,12 @@ Parts GangBuilder::choose(Value* usually, function_ref<Parts()> then, function_r
   return merged;
 }
 
-AllocaInst* GangBuilder::variable(Type* type) {
+AllocaInst* GangBuilder::variable(Type* type, Constant* initial) {
   BasicBlock& entry = output_.getEntryBlock();
-  return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+  IRBuilder<> start(&entry, entry.begin());
+  AllocaInst* memory = start.CreateAlloca(type);
+  if (initial) start.CreateStore(initial, memory);
+  return memory;
 }
 
 Value* GangBuilder::scratch(unsigned slot, uint64_t bytes) {

@@ -71,7 +71,7 @@ class GangBuilder {
   llvm::BasicBlock* newBlock(const char* name);
   /// Branches to two pieces of code and merges their results. Neither piece may call vector().
   Parts choose(llvm::Value* usually, llvm::function_ref<Parts()> then, llvm::function_ref<Parts()> otherwise);
-  llvm::AllocaInst* variable(llvm::Type* type);
+  llvm::AllocaInst* variable(llvm::Type* type, llvm::Constant* initial = nullptr);
   /// Stack memory for use within one instruction. Requests with the same `slot` and size share it.
   llvm::Value* scratch(unsigned slot, uint64_t bytes);
   /// Where an inactive item's unmasked load or store goes.

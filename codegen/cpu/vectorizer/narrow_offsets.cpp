@@ -12,6 +12,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/cpu/vectorizer/pointer_offsets.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -180,6 +181,7 @@ class Narrower {
 }  // namespace
 
 void narrowOffsets(Function& function, bool largeBuffers) {
+  if (!largeBuffers) carryOffsetsInsteadOfPointers(function);
   SmallVector<Use*> pointers;
   for (Instruction& instruction : instructions(function)) {
     if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst, PHINode, SelectInst>(instruction)) continue;

@@ -3,11 +3,11 @@
 #include "codegen/cpu/vectorizer/private_memory.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "codegen/cpu/vectorizer/pointer_offsets.h"
 #include "device/abi/error.h"
 
 using namespace llvm;
@@ -50,37 +50,8 @@ std::optional<Uses> traceUses(AllocaInst& array) {
   return uses;
 }
 
-// The byte offset from the array's start that each of its pointers has.
-class Offsets {
- public:
-  explicit Offsets(AllocaInst& array) : ir_(array.getContext()) { known_[&array] = ir_.getInt64(0); }
-
-  Value* of(Value* pointer) {
-    if (Value* found = known_.lookup(pointer)) return found;
-    auto* instruction = cast<Instruction>(pointer);
-    if (auto* phi = dyn_cast<PHINode>(instruction)) {
-      PHINode* offset = PHINode::Create(ir_.getInt64Ty(), phi->getNumIncomingValues(), "", phi->getIterator());
-      known_[phi] = offset;
-      for (const auto [block, incoming] : zip(phi->blocks(), phi->incoming_values()))
-        offset->addIncoming(of(incoming), block);
-      return offset;
-    }
-    const bool isSelect = isa<SelectInst>(instruction);
-    Value* first = of(instruction->getOperand(isSelect ? 1 : 0));
-    Value* second = isSelect ? of(instruction->getOperand(2)) : nullptr;
-    ir_.SetInsertPoint(instruction);
-    return known_[pointer] =
-               isSelect ? ir_.CreateSelect(instruction->getOperand(0), first, second)
-                        : ir_.CreateAdd(first, emitGEPOffset(&ir_, instruction->getDataLayout(), instruction, true));
-  }
-
- private:
-  IRBuilder<> ir_;
-  DenseMap<Value*, Value*> known_;
-};
-
 void interleave(AllocaInst& array, const Uses& uses, Value* start, unsigned items) {
-  Offsets offsets(array);
+  PointerOffsets offsets(array);
   for (Instruction* access : uses.accesses) {
     Use& pointer = access->getOperandUse(access->getNumOperands() - 1);
     Value* offset = offsets.of(pointer);

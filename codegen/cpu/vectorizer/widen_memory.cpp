@@ -14,6 +14,7 @@
 
 #include <bit>
 
+#include "codegen/cpu/control_flow.h"
 #include "codegen/cpu/vectorizer/lane_pattern.h"
 #include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/small_tables.h"
@@ -25,6 +26,7 @@ namespace moorea::cpu {
 namespace {
 
 constexpr int64_t kCheapStride = 2;
+constexpr int64_t kWordBytes = 4;
 
 // One vector's access to a group. Each way returns the fields of a load, and nothing for a store.
 class VectorAccess {
@@ -254,6 +256,7 @@ class VectorAccess {
   bool suitsRecords() const {
     if (builder_.options.smallCode || group_.fieldType->isPointerTy()) return false;
     if (fields() > 1) return std::has_single_bit(fields()) && !is_contained(group_.fields, nullptr);
+    if (group_.walksFixedText) return false;
     // With every lane active, plain stores beat a scatter, and plain loads a gather if their addresses come for free.
     return (GangBuilder::isFull(mask_) || (stores() && lanes_ < kLanesWithScatters)) &&
            (stores() || builder_.shapes[group_.base].vectorStep(builder_.gang));
@@ -311,19 +314,36 @@ class VectorAccess {
   }
 
   Value* gather(int64_t offset, Align alignment) {
-    if (fieldBytes_ >= 4 || !root_ || alignment < fieldBytes_)
+    if (fieldBytes_ >= kWordBytes || !root_ || alignment < fieldBytes_)
       return ir_.CreateMaskedGather(vectorOf(lanes_), offsetBy(pointers(), offset), Align(1), mask_);
     // No instruction gathers less than a word, but the aligned word around a byte is on the same page.
     Type* words = offsets_->getType();
     Value* root = offsetBy(root_, offset);
     Value* excess = ir_.CreateAnd(ir_.CreatePtrToInt(root, ir_.getInt64Ty()), 3);
     Value* offsets = ir_.CreateAdd(offsets_, ir_.CreateVectorSplat(lanes_, ir_.CreateTrunc(excess, ir_.getInt32Ty())));
-    Value* aligned =
-        ir_.CreateSExt(ir_.CreateAnd(offsets, ConstantInt::getSigned(words, -4)), words->getWithNewBitWidth(64));
-    Value* word = ir_.CreateMaskedGather(
-        words, ir_.CreatePtrAdd(ir_.CreatePtrAdd(root, ir_.CreateNeg(excess)), aligned), Align(4), mask_);
+    Value* word = wordsAt(ir_.CreatePtrAdd(root, ir_.CreateNeg(excess)),
+                          ir_.CreateAnd(offsets, ConstantInt::getSigned(words, -4)));
     Value* field = ir_.CreateLShr(word, ir_.CreateShl(ir_.CreateAnd(offsets, 3), 3));
     return ir_.CreateBitCast(ir_.CreateTrunc(field, words->getWithNewBitWidth(8 * fieldBytes_)), vectorOf(lanes_));
+  }
+
+  // A walk along a string finds most bytes in the word that it has just read.
+  Value* wordsAt(Value* root, Value* offsets) {
+    Type* words = offsets->getType();
+    const auto read = [&] {
+      return ir_.CreateMaskedGather(
+          words, ir_.CreatePtrAdd(root, ir_.CreateSExt(offsets, words->getWithNewBitWidth(64))), Align(4), mask_);
+    };
+    if (!group_.walksFixedText || builder_.options.smallCode) return read();
+    Constant* nowhere = ConstantInt::get(words, 1);
+    AllocaInst* lastOffsets = builder_.variable(words, nowhere);
+    AllocaInst* lastWords = builder_.variable(words, nowhere);
+    Value* moved = ir_.CreateICmpNE(ir_.CreateFreeze(offsets), ir_.CreateLoad(words, lastOffsets));
+    onlyIf(ir_, builder_.any(ir_.CreateAnd(moved, mask_)), [&] {
+      ir_.CreateStore(ir_.CreateFreeze(read()), lastWords);
+      ir_.CreateStore(ir_.CreateSelect(mask_, ir_.CreateFreeze(offsets), nowhere), lastOffsets);
+    });
+    return ir_.CreateLoad(words, lastWords);
   }
 
   GangBuilder& builder_;
