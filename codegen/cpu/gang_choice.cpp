@@ -150,7 +150,8 @@ std::vector<Candidate> candidatesFor(const Traits& traits, const std::array<uint
                          : Candidate{.gang = {lanes, lanes}, .flat = true});
   }
   if (isBoundByMemory && traits.hasHugeOutput) offer({candidates[0].gang, true, true});
-  if (kSizePerNarrowValue * traits.narrowValues > traits.size && traits.slowSize == 0)
+  // Only with AVX-512, since later passes take 16 lanes to mean that it is there.
+  if (lanes == kLanesWithScatters && kSizePerNarrowValue * traits.narrowValues > traits.size && traits.slowSize == 0)
     offer({gangOf(1, traits, groupSize, 4 * lanes)});
   offer({withVectors(1)});
   if (2 * traits.wideValues > traits.size && lanes >= 8) offer({gangOf(1, traits, groupSize, lanes / 2)});

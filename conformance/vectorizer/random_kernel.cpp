@@ -11,6 +11,7 @@ using Text = std::string;
 
 constexpr const char* kPrologue = R"(#pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define PLACE(axis) (get_global_id(axis) - get_global_offset(axis))
 typedef struct { uint a; ushort b; uchar c; ulong d; } Mixed;
 typedef ulong __attribute__((may_alias)) AnyLong;
 constant uint table[16] = {3, 141, 59, 26535, 8, 979, 3238, 46, 2, 64338, 327, 95, 0, 288, 419, 716939};
@@ -28,8 +29,7 @@ kernel void k(global const uint* in, global uint* out, global uint* totals, loca
   const uint size = get_local_size(0) * get_local_size(1) * get_local_size(2);
   const uint me = (get_local_id(2) * get_local_size(1) + ly) * get_local_size(0) + lx;
   const size_t items = get_global_size(0) * get_global_size(1) * get_global_size(2);
-  const size_t id = ((get_global_id(2) - get_global_offset(2)) * get_global_size(1) + y - get_global_offset(1)) *
-                    get_global_size(0) + x - get_global_offset(0);
+  const size_t id = (PLACE(SLOWEST) * get_global_size(1) + PLACE(1)) * get_global_size(2 - SLOWEST) + PLACE(2 - SLOWEST);
   uint u0 = n, u1 = get_group_id(0), p0 = x, p1 = lx + m, v0 = in[id & 4095], v1 = x * 7 + y, v2 = 1, v3 = me;
   ulong wide = id;
   float real = x;
@@ -43,6 +43,10 @@ constexpr const char* kLocalAtomics =
     "trade(passed, me, 0, 0); barrier(CLK_LOCAL_MEM_FENCE); atomic_add(&passed[$A % size], $A); "
     "barrier(CLK_LOCAL_MEM_FENCE); $V += passed[me];";
 
+constexpr const char* kPointerWalk =
+    "for (global const uchar *p = (global const uchar*)in + ($P & 255) * 37, *end = p + $A % 11; p < end; p++) "
+    "if (*p & 3) v1 = v1 * 3 + *p;";
+
 class Generator {
  public:
   explicit Generator(uint64_t seed) : random_(seed) {}
@@ -52,7 +56,8 @@ class Generator {
     chooseLaunch(kernel);
     hasBarriers_ = below(2) == 0;
     const Text body = block(3 + below(5), {.converged = true, .depth = 3});
-    kernel.source = kPrologue + body + "  out[id] = v0 + 3 * v1 + 5 * v2 + 7 * v3 + 11 * p0 + 13 * p1 + u0 + u1;\n" +
+    kernel.source = Text("#define SLOWEST ") + (kernel.local.size() > 1 && below(2) == 0 ? "0\n" : "2\n") + kPrologue +
+                    body + "  out[id] = v0 + 3 * v1 + 5 * v2 + 7 * v3 + 11 * p0 + 13 * p1 + u0 + u1;\n" +
                     "  out[items + id] = " + digest_ + ";\n}\n";
     return kernel;
   }
@@ -172,6 +177,13 @@ class Generator {
                   "in[lx * 5 + 1] ^ in[lx * 5 + 3]",
                   "in[lx * 16 + 2] + in[lx * 16 + 3]",
                   "in[y]",
+                  "in[x * 64 % 3000 + y]",
+                  "in[(int)(x * 0.7f) + ($U & 63)]",
+                  "((global const uchar*)in)[(int)(x * 2.3f) + 1]",
+                  "in[lx / 5 * 7 + lx % 5]",
+                  "in[x ^ 3]",
+                  "wide * wide % ($A * 0x10001ul + 1)",
+                  "(long)(wide << 30) / 1000003",
                   "(x > 4 ? in[x - 5] : 0)",
                   "((global const uchar*)in)[$A & 16383]",
                   "((global const char*)in)[x + 1]",
@@ -232,7 +244,7 @@ class Generator {
     if (kind == 11 && place.converged) return fill(oneOf({"u0 = $U;", "u1 += $U;"}), 2);
     if (kind < 14) return store();
     if (kind < 16) return privateUpdate();
-    return fill(oneOf({"$V = $A;", "$V += $A;", "$V ^= $A;", "p0 = $P;", "p1 += $U;"}), 2);
+    return fill(oneOf({"$V = $A;", "$V += $A;", "$V ^= $A;", "p0 = $P;", "p1 += $U;", kPointerWalk}), 2);
   }
 
   // Each item has one word in each of the planes 2 to 7, and eight words in a row after those.
