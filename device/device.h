@@ -74,8 +74,6 @@ struct Allocation : Interface {
 struct Entry : Interface {
   /// Nanoseconds that its launches have run since the last call, on a device where they outlast Stream::launch().
   virtual uint64_t takeRunTime() const { return 0; }
-  /// It counts groups in an order of its own, so it cannot finish what another has begun.
-  virtual bool needsWholeGrid() const { return false; }
 };
 
 /// An executable loaded on a device.
@@ -105,7 +103,8 @@ struct Grid {
   uint32_t localBytes = 0;                 ///< Per group, static and dynamic together.
   std::span<const ArgumentMemory> memory;  ///< Given only when an observer is chosen.
 
-  /// The groups to run, counted with x fastest. Only a device that `runsPartsOfGrids` is given fewer than all.
+  /// The groups to run, counted with x fastest. Only a device that `runsPartsOfGrids` is given fewer than all,
+  /// and specialised code is always given all from the first on.
   uint64_t firstGroup = 0;
   uint64_t mostGroups = UINT64_MAX;
 

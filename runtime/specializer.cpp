@@ -103,7 +103,7 @@ void Specializer::launchAndLearn(device::Stream& stream, const PackedLaunch& lau
 
     slice.firstGroup += slice.mostGroups;
     slice.mostGroups = std::max(leastSlice, kSliceNanoseconds / divideUp(nanoseconds + 1, slice.mostGroups));
-    if (const device::Entry* better = findCode(launch, large); better && !better->needsWholeGrid()) {
+    if (const device::Entry* better = findCode(launch, large)) {
       slice.mostGroups = groups;
       return stream.launch(*better, slice, launch.kernarg);
     }

@@ -15,8 +15,6 @@ namespace moorea::device {
 struct NativeEntry final : Entry {
   explicit NativeEntry(std::vector<CpuKernelDescriptor> code) : variants(std::move(code)), race(variants.size()) {}
 
-  bool needsWholeGrid() const override { return variants[0].laneAxis != 0; }
-
   std::vector<CpuKernelDescriptor> variants;
   mutable VariantRace race;
   mutable SoloTrial solo;

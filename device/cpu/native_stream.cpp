@@ -66,6 +66,16 @@ size_t workspaceBytes(const CpuKernelDescriptor& kernel, const Grid& grid) {
   return kernel.sharedBytes + gangs * kernel.gangBytes;
 }
 
+// A kernel with another axis for x goes over the whole grid, and leaves out what came before the first group in the
+// launch's own order. Returns how many such groups its row has from `group` on.
+uint64_t groupsDone(const CpuKernelDescriptor& kernel, const Grid& seen, std::array<uint32_t, 3> group) {
+  const Grid grid = asSeenBy(kernel, seen);
+  std::swap(group[0], group[kernel.laneAxis]);
+  const uint64_t number = (group[2] * grid.groups(1) + group[1]) * grid.groups(0) + group[0];
+  const uint64_t step = grid.groups(0) * (kernel.laneAxis == 2 ? grid.groups(1) : 1);
+  return number < grid.firstGroup ? divideUp(grid.firstGroup - number, step) : 0;
+}
+
 void runGroups(const CpuKernelDescriptor& kernel, const Grid& grid, ByteView kernarg, uint64_t begin, uint64_t end) {
   const GroupMemory memory(workspaceBytes(kernel, grid));
   const KernelFloatMode mode(kernel.flushesDenormals);
@@ -73,10 +83,12 @@ void runGroups(const CpuKernelDescriptor& kernel, const Grid& grid, ByteView ker
   const uint64_t rows = grid.groups(1);
   while (begin < end) {
     const uint64_t row = begin / columns;
-    const uint32_t first[] = {static_cast<uint32_t>(begin % columns), static_cast<uint32_t>(row % rows),
-                              static_cast<uint32_t>(row / rows)};
+    std::array first{static_cast<uint32_t>(begin % columns), static_cast<uint32_t>(row % rows),
+                     static_cast<uint32_t>(row / rows)};
     const uint64_t count = std::min(end - begin, columns - first[0]);
-    kernel.run(kernarg.data(), first, count, memory.local(), memory.workspace());
+    const uint64_t done = kernel.laneAxis && grid.firstGroup ? std::min(count, groupsDone(kernel, grid, first)) : 0;
+    first[0] += done;
+    if (done < count) kernel.run(kernarg.data(), first.data(), count - done, memory.local(), memory.workspace());
     begin += count;
   }
 }
@@ -118,8 +130,9 @@ uint64_t runAloneWhileFaster(SoloTrial& trial, uint64_t groups, uint64_t groupIt
 void NativeStream::run(const Entry& entry, const Grid& launched, ByteView kernarg) {
   const auto& native = static_cast<const NativeEntry&>(entry);
   const Grid grid = asSeenBy(native.variants[0], launched);
-  uint64_t first = grid.firstGroup;
-  uint64_t groups = std::min(grid.groupCount() - first, grid.mostGroups);
+  const bool goesOverAll = native.variants[0].laneAxis != 0;
+  uint64_t first = goesOverAll ? 0 : grid.firstGroup;
+  uint64_t groups = goesOverAll ? grid.groupCount() : std::min(grid.groupCount() - first, grid.mostGroups);
   const uint64_t groupItems = grid.groupItems();
   const bool racing = !native.race.isOver();
   std::atomic<uint64_t> pieces = 0;
