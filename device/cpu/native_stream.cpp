@@ -26,8 +26,9 @@ class GroupMemory {
  public:
   explicit GroupMemory(size_t workspaceBytes) {
     if (!threadEnded) memory_ = std::move(kept.memory);
-    if (memory_.size() >= kLocalSpace + workspaceBytes) return;
-    memory_ = HostMemory(kLocalSpace + workspaceBytes);
+    const size_t bytes = kLocalSpace + workspaceBytes + kMargin;
+    if (memory_.size() >= bytes) return;
+    memory_ = HostMemory(bytes);
     // A masked access takes hundreds of cycles whenever an idle lane of it lies on a page that was never touched.
     std::fill_n(memory_.data(), kLocalSpace, std::byte{0});
   }
@@ -40,6 +41,7 @@ class GroupMemory {
 
  private:
   // Kernels written for cards, where a stray local access is harmless, sometimes read a little outside.
+  // So does a vector with idle lanes.
   static constexpr size_t kMargin = 4096;
   static constexpr size_t kLocalSpace = kMargin + kLocalMemoryLimit + kMargin;
 

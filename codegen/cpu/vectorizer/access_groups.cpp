@@ -7,7 +7,7 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -18,6 +18,7 @@
 #include <map>
 
 #include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/cpu/vectorizer/private_memory.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -67,17 +68,13 @@ class Aliasing {
   }
 
  private:
-  // Only the frame of private arrays is a generic pointer among the parameters.
-  static bool isPrivate(const Value* pointer) {
-    const Value* object = getUnderlyingObject(pointer);
-    return isa<Argument>(object) && object->getType()->getPointerAddressSpace() == kGenericSpace;
-  }
   static bool isShared(const Value* pointer) {
     return is_contained({kGlobalSpace, kLocalSpace}, pointer->getType()->getPointerAddressSpace());
   }
 
   bool areApart(const MemoryLocation& a, const MemoryLocation& b) {
-    return (isPrivate(a.Ptr) && isShared(b.Ptr)) || (isShared(a.Ptr) && isPrivate(b.Ptr)) || results_.isNoAlias(a, b);
+    return (isInPrivateFrame(a.Ptr) && isShared(b.Ptr)) || (isShared(a.Ptr) && isInPrivateFrame(b.Ptr)) ||
+           results_.isNoAlias(a, b);
   }
 
   TargetLibraryInfoImpl noLibrary_;

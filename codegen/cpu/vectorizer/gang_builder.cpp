@@ -8,8 +8,6 @@ using namespace llvm;
 namespace moorea::cpu {
 namespace {
 
-constexpr uint64_t kLargestAccess = 128;
-
 bool isLeaf(const Type* type) { return !type->isAggregateType() && !type->isVectorTy(); }
 
 SmallVector<Type*> membersOf(Type* type) {
@@ -228,7 +226,7 @@ Value* GangBuilder::scratch(unsigned slot, uint64_t bytes) {
 }
 
 Value* GangBuilder::harmlessPointer(Type* pointerType) {
-  return ir.CreateAddrSpaceCast(scratch(0, kLargestAccess), pointerType);
+  return ir.CreateAddrSpaceCast(scratch(0, kLargestHarmlessAccess), pointerType);
 }
 
 }  // namespace moorea::cpu

@@ -9,6 +9,8 @@
 
 namespace moorea::cpu {
 
+constexpr int64_t kLargestHarmlessAccess = 128;
+
 /// One value per run or per vector of a gang.
 using Parts = llvm::SmallVector<llvm::Value*, 8>;
 

@@ -3,10 +3,12 @@
 #include "codegen/cpu/vectorizer/private_memory.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "codegen/cpu/vectorizer/markers.h"
 #include "codegen/cpu/vectorizer/pointer_offsets.h"
 #include "device/abi/error.h"
 
@@ -95,6 +97,11 @@ uint64_t layOutPrivateMemory(Function& function, Value* frame, Value* slot, unsi
     array->eraseFromParent();
   }
   return frameBytes;
+}
+
+bool isInPrivateFrame(const Value* pointer) {
+  const Value* object = getUnderlyingObject(pointer);
+  return isa<Argument>(object) && object->getType()->getPointerAddressSpace() == kGenericSpace;
 }
 
 }  // namespace moorea::cpu

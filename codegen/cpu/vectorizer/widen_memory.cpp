@@ -17,6 +17,7 @@
 #include "codegen/cpu/control_flow.h"
 #include "codegen/cpu/vectorizer/lane_pattern.h"
 #include "codegen/cpu/vectorizer/markers.h"
+#include "codegen/cpu/vectorizer/private_memory.h"
 #include "codegen/cpu/vectorizer/small_tables.h"
 #include "codegen/cpu/vectorizer/transpose.h"
 
@@ -27,6 +28,10 @@ namespace {
 
 constexpr int64_t kCheapStride = 2;
 constexpr int64_t kWordBytes = 4;
+
+bool isThreadsOwn(const Value* pointer) {
+  return pointer->getType()->getPointerAddressSpace() == kLocalSpace || isInPrivateFrame(pointer);
+}
 
 // One vector's access to a group. Each way returns the fields of a load, and nothing for a store.
 class VectorAccess {
@@ -144,6 +149,10 @@ class VectorAccess {
       values.resize(stride, PoisonValue::get(vectorOf(count)));
       values = interleave(ir_, values);
     }
+    // Masking bytes is slow. What only this thread uses may be read and written back whole, near an active item.
+    const bool blends = fieldBytes_ < kWordBytes && isThreadsOwn(group_.base) && !GangBuilder::isFull(mask) &&
+                        fieldBytes_ * stride * count <= kLargestHarmlessAccess;
+    if (blends) start = ir_.CreateSelect(builder_.any(mask), start, builder_.harmlessPointer(start->getType()));
     Parts loaded;
     for (unsigned piece = 0; piece < stride; ++piece) {
       Value* place = offsetBy(start, fieldBytes_ * piece * count);
@@ -151,7 +160,10 @@ class VectorAccess {
       // Local memory has margins, and unlessIdle() has shown that an active item is near.
       const bool mayOverread = !stores() && stride > kCheapStride && count == lanes_ && !root_ && !pointers_ &&
                                start->getType()->getPointerAddressSpace() == kLocalSpace;
-      const bool isWhole = mayOverread || GangBuilder::isFull(touched);
+      const bool isWhole = blends || mayOverread || GangBuilder::isFull(touched);
+      if (blends && stores())
+        values[piece] = ir_.CreateSelect(touched, values[piece],
+                                         ir_.CreateFreeze(ir_.CreateAlignedLoad(vectorOf(count), place, Align(1))));
       if (stores() && isWhole)
         ir_.CreateAlignedStore(values[piece], place, Align(1));
       else if (stores())
