@@ -43,13 +43,15 @@ void noteInstruction(Traits& traits, const Instruction& instruction, const Shape
     traits.hasBarriers = traits.keepsGroupsApart = true;
   } else if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
     const Shape shape = shapes[pointer];
+    const size_t weight = inLoop ? kAssumedTrips : 1;
     const int64_t bytes = instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction));
     if (!shape.isVector() && !shape.isUniform() && pointer->getType()->getPointerAddressSpace() == kGlobalSpace)
-      traits.streamingAccesses += inLoop ? kAssumedTrips : 1;
+      traits.streamingAccesses += weight;
     if (shape.likelyStep != 0 && shape.steps[Shape::Lane] != bytes) traits.size += kIrregularAccessSize;
     if (!shape.likelyStep || std::abs(*shape.likelyStep) > 4 * bytes) traits.slowSize += kIrregularAccessSize;
-    if (!shape.likelyStep || std::abs(*shape.likelyStep) >= kDistantStride * bytes)
-      traits.distantAccesses += inLoop ? kAssumedTrips : 1;
+    const int64_t stride = shape.likelyStep ? std::abs(*shape.likelyStep) / bytes : kDistantStride;
+    if (stride >= kDistantStride) traits.distantAccesses += weight;
+    if (stride >= 1 && stride <= 4) traits.denseAccesses += weight;
     traits.sharesLoadsAcrossRows |=
         inLoop && isa<LoadInst>(instruction) && shape.steps[Shape::Lane] != 0 && shape.steps[Shape::Row] == 0;
   } else if (instruction.mayWriteToMemory() && !isa<IntrinsicInst>(instruction)) {

@@ -23,6 +23,7 @@ struct Traits {
   size_t wideValues = 0;         ///< Of 64 bits, in vectors. Each takes two registers.
   size_t narrowValues = 0;       ///< Of 8 or 16 bits, in vectors. Each fills only part of a register.
   size_t carriedValues = 0;      ///< The most vectors that any loop takes from one round to the next.
+  size_t denseAccesses = 0;      ///< Those whose lanes are neighbours.
   size_t distantAccesses = 0;    ///< Those whose lanes lie far apart.
   bool hasHugeOutput = false;
   bool hasLoops = false;

@@ -169,7 +169,7 @@ class VariantMaker {
   // Many kernels take x for the row, or the layer. Returns the traits with the lanes along the best axis.
   Traits chooseLaneAxis(Function& item, Function& scalar) {
     const Traits alongX = probe(scalar);
-    for (const unsigned axis : {2, 1}) {
+    for (const unsigned axis : {1, 2}) {
       if (!mayLieAlong(axis, scalar, alongX)) continue;
       const auto exchange = [&] {
         exchangeWithX(scalar, axis);
@@ -177,7 +177,7 @@ class VariantMaker {
       };
       exchange();
       if (const Traits traits = probe(scalar);
-          2 * traits.distantAccesses < alongX.distantAccesses && traits.streamingAccesses > 0) {
+          2 * traits.distantAccesses < alongX.distantAccesses && traits.denseAccesses > traits.distantAccesses) {
         exchangeWithX(item, axis);
         result_.laneAxis = axis;
         return traits;

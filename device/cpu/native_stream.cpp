@@ -4,8 +4,8 @@
 #include <ctime>
 #include <utility>
 
+#include "device/cpu/group_runner.h"
 #include "device/cpu/native_module.h"
-#include "device/host/host_memory.h"
 #include "device/host/machine.h"
 #include "device/host/thread_pool.h"
 #include "device/host/threads.h"
@@ -13,88 +13,9 @@
 namespace moorea::device {
 namespace {
 
-static_assert(kAllocationAlignment % kCpuMemoryAlignment == 0);
-
 // Less work than this is done sooner than it is handed to another core.
 constexpr uint64_t kLeastSharedPicoseconds = 4'000'000;
 constexpr uint64_t kSoloPiecesPerCore = 4;
-// A thread keeps its memory between launches unless it has grown past this.
-constexpr size_t kKeptBytes = size_t{16} << 20;
-
-// The local memory and workspace of the groups that this thread runs.
-class GroupMemory {
- public:
-  explicit GroupMemory(size_t workspaceBytes) {
-    if (!threadEnded) memory_ = std::move(kept.memory);
-    const size_t bytes = kLocalSpace + workspaceBytes + kMargin;
-    if (memory_.size() >= bytes) return;
-    memory_ = HostMemory(bytes);
-    // A masked access takes hundreds of cycles whenever an idle lane of it lies on a page that was never touched.
-    std::fill_n(memory_.data(), kLocalSpace, std::byte{0});
-  }
-  ~GroupMemory() {
-    if (!threadEnded && memory_.size() <= kKeptBytes) kept.memory = std::move(memory_);
-  }
-
-  std::byte* local() const { return memory_.data() + kMargin; }
-  std::byte* workspace() const { return memory_.data() + kLocalSpace; }
-
- private:
-  // Kernels written for cards, where a stray local access is harmless, sometimes read a little outside.
-  // So does a vector with idle lanes.
-  static constexpr size_t kMargin = 4096;
-  static constexpr size_t kLocalSpace = kMargin + kLocalMemoryLimit + kMargin;
-
-  // Exit handlers run after the main thread's thread_local objects are gone, and may still launch kernels.
-  struct Kept {
-    HostMemory memory;
-    ~Kept() { threadEnded = true; }
-  };
-  static inline thread_local bool threadEnded = false;
-  static inline thread_local Kept kept;
-
-  HostMemory memory_;
-};
-
-Grid asSeenBy(const CpuKernelDescriptor& kernel, Grid grid) {
-  std::swap(grid.items[0], grid.items.at(kernel.laneAxis));
-  std::swap(grid.groupSize[0], grid.groupSize.at(kernel.laneAxis));
-  return grid;
-}
-
-size_t workspaceBytes(const CpuKernelDescriptor& kernel, const Grid& grid) {
-  const size_t gangs = size_t{divideUp(grid.groupSize[0], kernel.gangWidth)} *
-                       divideUp(grid.groupSize[1], kernel.gangHeight) * grid.groupSize[2];
-  return kernel.sharedBytes + gangs * kernel.gangBytes;
-}
-
-// A kernel with another axis for x goes over the whole grid, and leaves out what came before the first group in the
-// launch's own order. Returns how many such groups its row has from `group` on.
-uint64_t groupsDone(const CpuKernelDescriptor& kernel, const Grid& seen, std::array<uint32_t, 3> group) {
-  const Grid grid = asSeenBy(kernel, seen);
-  std::swap(group[0], group[kernel.laneAxis]);
-  const uint64_t number = (group[2] * grid.groups(1) + group[1]) * grid.groups(0) + group[0];
-  const uint64_t step = grid.groups(0) * (kernel.laneAxis == 2 ? grid.groups(1) : 1);
-  return number < grid.firstGroup ? divideUp(grid.firstGroup - number, step) : 0;
-}
-
-void runGroups(const CpuKernelDescriptor& kernel, const Grid& grid, ByteView kernarg, uint64_t begin, uint64_t end) {
-  const GroupMemory memory(workspaceBytes(kernel, grid));
-  const KernelFloatMode mode(kernel.flushesDenormals);
-  const uint64_t columns = grid.groups(0);
-  const uint64_t rows = grid.groups(1);
-  while (begin < end) {
-    const uint64_t row = begin / columns;
-    std::array first{static_cast<uint32_t>(begin % columns), static_cast<uint32_t>(row % rows),
-                     static_cast<uint32_t>(row / rows)};
-    const uint64_t count = std::min(end - begin, columns - first[0]);
-    const uint64_t done = kernel.laneAxis && grid.firstGroup ? std::min(count, groupsDone(kernel, grid, first)) : 0;
-    first[0] += done;
-    if (done < count) kernel.run(kernarg.data(), first.data(), count - done, memory.local(), memory.workspace());
-    begin += count;
-  }
-}
-
 // A piece of fewer groups would leave lanes idle.
 uint64_t groupsPerGang(const NativeEntry& entry, const Grid& grid) {
   uint64_t groups = 1;
@@ -108,6 +29,22 @@ uint64_t threadNanoseconds() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec;
+}
+
+// Lets the variants take turns until the race is over. Returns how many of the groups they have run.
+uint64_t runTrials(const NativeEntry& entry, const Grid& grid, ByteView kernarg, std::atomic<uint64_t>& turns,
+                   uint64_t begin, uint64_t end) {
+  uint64_t next = begin;
+  while (next < end && !entry.race.isOver()) {
+    const uint64_t groups = std::min(
+        end - next, alignUp(divideUp(entry.race.itemsPerTurn(), grid.groupItems()), groupsPerGang(entry, grid)));
+    const size_t variant = entry.race.variantFor(turns++);
+    const uint64_t start = threadNanoseconds();
+    const uint64_t run = runGroups(entry.variants[variant], grid, kernarg, next, next + groups);
+    if (run > 0) entry.race.record(variant, run * grid.groupItems(), threadNanoseconds() - start);
+    next += groups;
+  }
+  return next - begin;
 }
 
 // Returns how many of the groups it has run.
@@ -139,10 +76,8 @@ void NativeStream::run(const Entry& entry, const Grid& launched, ByteView kernar
   const bool racing = !native.race.isOver();
   std::atomic<uint64_t> pieces = 0;
   const auto task = [&](uint64_t begin, uint64_t end) {
-    const size_t variant = native.race.variantFor(racing ? pieces++ : 0);
-    const uint64_t start = racing ? threadNanoseconds() : 0;
-    runGroups(native.variants[variant], grid, kernarg, first + begin, first + end);
-    if (racing) native.race.record(variant, (end - begin) * groupItems, threadNanoseconds() - start);
+    if (racing) begin += runTrials(native, grid, kernarg, pieces, first + begin, first + end);
+    if (begin < end) runGroups(native.variants[native.race.variantFor(0)], grid, kernarg, first + begin, first + end);
   };
 
   const bool mayContend = !racing && native.variants[0].mayContend;

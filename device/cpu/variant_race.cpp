@@ -14,6 +14,12 @@ constexpr double kBeatenRatio = 1.35;
 constexpr uint64_t kShortestNanoseconds = 20'000'000;
 constexpr uint64_t kLongestNanoseconds = 200'000'000;
 
+// Turns grow until the fastest variant takes this long for one. A long launch then loses little to the slow ones.
+constexpr uint64_t kTurnNanoseconds = 1'000'000;
+
+// A turn this long says enough by itself.
+constexpr uint64_t kTellingNanoseconds = 10'000'000;
+
 }  // namespace
 
 VariantRace::VariantRace(size_t variants) : over_(variants == 1) {
@@ -29,9 +35,13 @@ size_t VariantRace::variantFor(uint64_t piece) {
 void VariantRace::record(size_t variant, uint64_t items, uint64_t nanoseconds) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || isOver()) return;
+  if (items >= itemsPerTurn_ && nanoseconds < kTurnNanoseconds) {
+    itemsPerTurn_ = std::max(2 * items, items * (kTurnNanoseconds / 2 / (nanoseconds + 1)));
+    return;
+  }
   const auto runner = std::ranges::find(runners_, variant, &Runner::variant);
-  if (runner == runners_.end() || !std::exchange(runner->warm, true)) return;
-  ++runner->samples;
+  if (runner == runners_.end() || (!std::exchange(runner->warm, true) && nanoseconds < kTellingNanoseconds)) return;
+  runner->samples += nanoseconds < kTellingNanoseconds ? 1 : kLeastSamples;
   runner->items += items;
   runner->nanoseconds += nanoseconds;
   dropSlowerThan(kHopelessRatio, kLeastSamples);

@@ -20,6 +20,8 @@ class VariantRace {
   size_t variantFor(uint64_t piece);
   void record(size_t variant, uint64_t items, uint64_t nanoseconds);
   void endLaunch();
+  /// The most that a variant should run at a time during the race.
+  uint64_t itemsPerTurn() const { return itemsPerTurn_; }
 
  private:
   struct Runner {
@@ -35,6 +37,7 @@ class VariantRace {
   void dropSlowerThan(double ratio, uint64_t leastSamples);
 
   // Never waited for: a sample can be spared, and a forked child may inherit it locked.
+  std::atomic<uint64_t> itemsPerTurn_{1};
   std::mutex mutex_;
   std::vector<Runner> runners_;
   uint64_t launches_ = 0;

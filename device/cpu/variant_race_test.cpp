@@ -35,6 +35,16 @@ TEST_CASE("a far slower variant is dropped after a few turns") {
   CHECK(race.variantFor(0) == 2);
 }
 
+TEST_CASE("turns grow to about a millisecond of the fastest variant") {
+  VariantRace race(2);
+  for (uint64_t turn = 0; turn < 40; ++turn) {
+    const size_t variant = race.variantFor(turn);
+    race.record(variant, race.itemsPerTurn(), race.itemsPerTurn() * (variant == 0 ? 100 : 200));
+  }
+  CHECK(race.itemsPerTurn() >= 10'000);
+  CHECK(race.itemsPerTurn() < 20'000);
+}
+
 TEST_CASE("a single variant has no race") { CHECK(VariantRace(1).isOver()); }
 
 }  // namespace

@@ -1,13 +1,15 @@
 #!/usr/bin/python3
 """Times real applications on several drivers. Every figure is a rate, so ratios above 1 favour the first driver.
 
-Each application runs twice on a driver and the second run counts, so that no driver pays for compiling.
+The drivers take turns, and the table shows the median of the rounds. An untimed round comes first, so that no driver
+pays for compiling.
 Needs Debian's clpeak, hashcat, ffmpeg, libclblast1 and python3-pyopencl.
 """
 
 import argparse
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -117,22 +119,29 @@ def measure(driver: str, applications: list[str], home: Path) -> Rates:
     rates: Rates = {}
     for application in applications:
         try:
-            APPLICATIONS[application](run)
             rates |= APPLICATIONS[application](run)
         except subprocess.CalledProcessError as error:
             print(f"{application} failed on {name}: {error.output[-300:]}", file=sys.stderr)
     return rates
 
 
+def medians(rounds: tuple[Rates, ...]) -> Rates:
+    rows = {row: None for rates in rounds for row in rates}
+    return {row: statistics.median(rates[row] for rates in rounds if row in rates) for row in rows}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("drivers", nargs="+", metavar="NAME=ICD_DIR[:PRELOAD]", help="the subject, then its peers")
     parser.add_argument("--only", action="append", choices=APPLICATIONS)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        subject, *peers = (
-            measure(driver, options.only or list(APPLICATIONS), Path(home)) for driver in options.drivers
+        _, *rounds = (
+            [measure(driver, options.only or list(APPLICATIONS), Path(home)) for driver in options.drivers]
+            for _ in range(1 + options.rounds)
         )
+    subject, *peers = map(medians, zip(*rounds, strict=True))
 
     print(f"{'':32}", *(f"{driver.partition('=')[0]:>10}" for driver in options.drivers), f"{'ratio':>8}")
     for row, own in subject.items():
