@@ -12,7 +12,7 @@ constexpr uint64_t kConstant = 0x7ffffffe1;
 
 template <class T>
 void checkDivision(const std::string& type) {
-  std::mt19937_64 random(sizeof(T));
+  std::mt19937_64 random(std::hash<std::string>()(type));
   const auto ofAnyLength = [&] {
     const uint64_t bits =
         (random() % 4 ? random() : ~uint64_t{0}) >> (64 - 8 * sizeof(T)) >> random() % (8 * sizeof(T));

@@ -18,7 +18,8 @@ kernel void motion_search(global const uchar* current, global const uchar* previ
   uint cost = 0;
   for (int y = 0; y < 8; y++)
     for (int x = 0; x < 8; x++)
-      cost += abs_diff(current[(top + 8 + y) * stride + left + 8 + x], previous[(top + dy + y) * stride + left + dx + x]);
+      cost +=
+          abs_diff(current[(top + 8 + y) * stride + left + 8 + x], previous[(top + dy + y) * stride + left + dx + x]);
   atomic_min(&least, cost << 8 | dy << 4 | dx);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (dx == 0 && dy == 0) best[get_group_id(1) * get_num_groups(0) + get_group_id(0)] = least;
