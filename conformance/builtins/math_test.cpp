@@ -98,6 +98,24 @@ TEST_CASE("constant exponents keep the limits and special cases of powers", "[ke
   });
 }
 
+TEST_CASE("the values at zero and infinity are exact", "[kernel]") {
+  constexpr auto kEnds = WHERE(x == 0 || std::isinf(x));
+  expectAccurateInBoth({
+      {"exp(x)", 0, OF(expl(x)), kEnds},
+      {"exp2(x)", 0, OF(exp2l(x)), kEnds},
+      {"exp10(x)", 0, OF(exp10l(x)), kEnds},
+      {"expm1(x)", 0, OF(expm1l(x)), kEnds},
+      {"cosh(x)", 0, OF(coshl(x)), kEnds},
+      {"tanh(x)", 0, OF(tanhl(x)), kEnds},
+      {"cos(x)", 0, OF(cosl(x)), kEnds},
+      {"atan(x)", 0, OF(atanl(x)), kEnds},
+      {"atanpi(x)", 0, OF(atanl(x) / kPi), kEnds},
+      {"atan2pi(x, y)", 0, OF(atan2l(x, y) / kPi), kEnds},
+      {"erf(x)", 0, OF(erfl(x)), kEnds},
+      {"erfc(x)", 0, OF(erfcl(x)), WHERE(std::isinf(x))},
+  });
+}
+
 TEST_CASE("sines reach 1 and never pass it", "[kernel]") {
   Session cl;
   for (const std::string type : {"float", "double"}) {

@@ -52,7 +52,7 @@ HELPER real tabledArctangent(real x) {
   const int dropped = FRACTION_BITS - 2;
   const Bits rounded = (bitsOf(multiplyAdd(atMost(FABS(x), 13), 2, 2)) + ((Bits)1 << (dropped - 1))) >> dropped;
   const real b = multiplyAdd(fromBits(rounded << dropped), 0.5, -1), ratio = (a - b) / multiplyAdd(a, b, 1);
-  return COPYSIGN(kTabledAngles[rounded & 15] + ODD_SERIES(ratio, kAtanShort), x);
+  return COPYSIGN(atMost(kTabledAngles[rounded & 15] + ODD_SERIES(ratio, kAtanShort), PI / 2), x);
 }
 #endif
 
