@@ -49,8 +49,7 @@ FILTERS = [
 ]
 
 
-def clpeak(run: Run) -> Rates:
-    tests = ["--global-bandwidth", "--compute-sp", "--compute-dp", "--compute-integer"]
+def clpeak(run: Run, *tests: str) -> Rates:
     rates = {}
     unit = ""
     for line in run(["clpeak", "-p", "0", "-d", "0", *tests]).splitlines():
@@ -59,6 +58,14 @@ def clpeak(run: Run) -> Rates:
         elif unit and (figure := re.fullmatch(r"\s*(\w+)\s*: ([\d.]+)", line)):
             rates[f"clpeak {figure[1]} ({unit})"] = float(figure[2])
     return rates
+
+
+def bandwidth(run: Run) -> Rates:
+    return clpeak(run, "--global-bandwidth")
+
+
+def arithmetic(run: Run) -> Rates:
+    return clpeak(run, "--compute-sp", "--compute-dp", "--compute-integer")
 
 
 def hashcat(run: Run) -> Rates:
@@ -103,7 +110,7 @@ def ffmpeg(run: Run) -> Rates:
     return rates
 
 
-APPLICATIONS = {each.__name__: each for each in (clpeak, hashcat, clblast, ffmpeg)}
+APPLICATIONS = {each.__name__: each for each in (bandwidth, arithmetic, hashcat, clblast, ffmpeg)}
 
 
 def measure(driver: str, applications: list[str], home: Path) -> Rates:
@@ -125,9 +132,9 @@ def measure(driver: str, applications: list[str], home: Path) -> Rates:
     return rates
 
 
-def medians(rounds: tuple[Rates, ...]) -> Rates:
+def summary(rounds: tuple[Rates, ...], choose: Callable[[list[float]], float]) -> Rates:
     rows = {row: None for rates in rounds for row in rates}
-    return {row: statistics.median(rates[row] for rates in rounds if row in rates) for row in rows}
+    return {row: choose([rates[row] for rates in rounds if row in rates]) for row in rows}
 
 
 def main() -> None:
@@ -135,13 +142,14 @@ def main() -> None:
     parser.add_argument("drivers", nargs="+", metavar="NAME=ICD_DIR[:PRELOAD]", help="the subject, then its peers")
     parser.add_argument("--only", action="append", choices=APPLICATIONS)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--best", action="store_true", help="show the best round, where the machine's speed varies")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         _, *rounds = (
             [measure(driver, options.only or list(APPLICATIONS), Path(home)) for driver in options.drivers]
             for _ in range(1 + options.rounds)
         )
-    subject, *peers = map(medians, zip(*rounds, strict=True))
+    subject, *peers = (summary(own, max if options.best else statistics.median) for own in zip(*rounds, strict=True))
 
     print(f"{'':32}", *(f"{driver.partition('=')[0]:>10}" for driver in options.drivers), f"{'ratio':>8}")
     for row, own in subject.items():
