@@ -132,9 +132,10 @@ def measure(driver: str, applications: list[str], home: Path) -> Rates:
     return rates
 
 
-def summary(rounds: tuple[Rates, ...], choose: Callable[[list[float]], float]) -> Rates:
+def summary(rounds: tuple[Rates, ...], best: bool) -> Rates:
     rows = {row: None for rates in rounds for row in rates}
-    return {row: choose([rates[row] for rates in rounds if row in rates]) for row in rows}
+    samples = {row: [rates[row] for rates in rounds if row in rates] for row in rows}
+    return {row: max(each) if best else statistics.median(each) for row, each in samples.items()}
 
 
 def main() -> None:
@@ -149,7 +150,7 @@ def main() -> None:
             [measure(driver, options.only or list(APPLICATIONS), Path(home)) for driver in options.drivers]
             for _ in range(1 + options.rounds)
         )
-    subject, *peers = (summary(own, max if options.best else statistics.median) for own in zip(*rounds, strict=True))
+    subject, *peers = (summary(own, options.best) for own in zip(*rounds, strict=True))
 
     print(f"{'':32}", *(f"{driver.partition('=')[0]:>10}" for driver in options.drivers), f"{'ratio':>8}")
     for row, own in subject.items():

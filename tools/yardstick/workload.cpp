@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <regex>
 #include <sstream>
 #include <stdexcept>
@@ -27,12 +28,20 @@ const std::map<std::string, cl_channel_type> channelTypes = {
     {"FLOAT", CL_FLOAT},
 };
 
-// Applies header lines, one at a time, to a workload.
-class HeaderParser {
- public:
-  HeaderParser(Workload& workload, Scale scale) : workload_(workload), scale_(scale) {}
+std::string substitute(const std::string& text, const std::string& key, const std::string& value) {
+  return std::regex_replace(text, std::regex("\\$" + key + "\\b"), value);
+}
 
-  void parseLine(Scanner in) {
+// Applies the lines of a file, one at a time, to a workload.
+class Parser {
+ public:
+  Parser(Workload& workload, Scale scale) : workload_(workload), scale_(scale) {}
+
+  bool inRepeat() const { return repeat_.has_value(); }
+
+  void addSource(const std::string& line) { (repeat_ ? repeat_->text : workload_.source) += line + '\n'; }
+
+  void parseDirective(Scanner in) {
     const std::string directive = in.name();
     if (directive == "kernel")
       workload_.kernel = in.name();
@@ -52,14 +61,30 @@ class HeaderParser {
       workload_.local = range(in);
     else if (directive == "tolerance")
       tolerance(in);
+    else if (directive == "repeat" && !repeat_)
+      repeat_ = Repeat{in.name(), count(in), ""};
+    else if (directive == "end" && repeat_)
+      endRepeat(*repeat_);
     else if (argumentKinds.count(directive))
       workload_.arguments.push_back(argument(in, argumentKinds.at(directive)));
     else
-      throw std::runtime_error("unknown directive '" + directive + "'");
+      throw std::runtime_error("unexpected directive '" + directive + "'");
     if (in.peek() != '\0') throw std::runtime_error("unexpected text at the end of the line");
   }
 
  private:
+  struct Repeat {
+    std::string key;
+    size_t times;
+    std::string text;
+  };
+
+  void endRepeat(const Repeat& repeat) {
+    for (size_t i = 0; i < repeat.times; ++i)
+      workload_.source += substitute(repeat.text, repeat.key, std::to_string(i));
+    repeat_.reset();
+  }
+
   double value(Scanner& in) const {
     FillState state;
     return parseExpression(in, constants_)(state);
@@ -140,6 +165,7 @@ class HeaderParser {
   Workload& workload_;
   Scale scale_;
   Constants constants_;
+  std::optional<Repeat> repeat_;
 };
 
 void validate(const Workload& workload) {
@@ -153,16 +179,18 @@ void validate(const Workload& workload) {
 }
 
 Workload parse(const std::string& name, const std::string& source, Scale scale) {
-  Workload workload{name, source};
-  HeaderParser parser(workload, scale);
+  Workload workload{name, ""};
+  Parser parser(workload, scale);
   const std::string marker = "//@";
   std::istringstream in(source);
   std::string line;
   for (int number = 1; std::getline(in, line); ++number) try {
-      if (line.starts_with(marker)) parser.parseLine(Scanner(line.substr(marker.size())));
+      if (line.starts_with(marker)) parser.parseDirective(Scanner(line.substr(marker.size())));
+      parser.addSource(line);
     } catch (const std::exception& error) {
       throw std::runtime_error("line " + std::to_string(number) + ": " + error.what());
     }
+  if (parser.inRepeat()) throw std::runtime_error("a 'repeat' has no 'end'");
   validate(workload);
   return workload;
 }
@@ -183,8 +211,7 @@ void expand(const std::string& name, const std::string& source, Scale scale, std
     const std::vector<std::string> values = wordsOf(row);
     if (values.size() != keys.size()) throw std::runtime_error("'" + row + "' does not fit its 'each' line");
     std::string member = match.prefix().str() + match.suffix().str();
-    for (size_t i = 0; i < keys.size(); ++i)
-      member = std::regex_replace(member, std::regex("\\$" + keys[i] + "\\b"), values[i]);
+    for (size_t i = 0; i < keys.size(); ++i) member = substitute(member, keys[i], values[i]);
     expand(name + '.' + values[0], member, scale, workloads);
   }
 }
