@@ -17,9 +17,10 @@ constexpr size_t kLongBlock = 800;
 constexpr size_t kManyAccesses = 256;
 
 void trimForX86(const llvm::Function& function, llvm::StringSet<>& leftOut) {
-  // Sharing constants across a long function makes the time of register allocation quadratic, and they would be
-  // loaded again at each use anyway.
-  if (function.size() > kManyBlocks) leftOut.insert_range(std::array{"early-machinelicm", "machine-cse"});
+  // Sharing constants across a long function, or sinking values through it, makes the time of register allocation
+  // quadratic. The constants would be loaded again at each use anyway.
+  if (function.size() > kManyBlocks)
+    leftOut.insert_range(std::array{"early-machinelicm", "machine-cse", "machine-sink"});
   // In a long block the schedulers move work further than the processor's registers and own reordering can follow.
   if (llvm::any_of(function, [](const llvm::BasicBlock& block) { return block.size() > kLongBlock; }))
     leftOut.insert_range(std::array{"machine-scheduler", "postmisched", "post-RA-sched"});
