@@ -62,6 +62,17 @@ def gamma_ratio(a: Any) -> Any:
     return mp.exp(mp.loggamma(a + 1) + a - (a + 0.5) * mp.log(a + GAMMA_SHIFT))
 
 
+def log_tail(r: Any) -> Any:
+    return (mp.log1p(r) - r + r * r / 2) / r**3
+
+
+def short_reciprocal(part: int) -> Any:
+    """Near 1 / m, for the m in a sixteenth of the doubles from sqrt(1/2) to sqrt(2). Few bits make m c - 1 exact."""
+    middle = mp.sqrt(2) + (part + 0.5) / 16
+    middle, steps = (middle / 2, 16) if middle < 2 else (middle - 1, 32)
+    return mp.nint(steps / middle) / steps
+
+
 atanh_ratio = over_root(mp.atanh)
 FITS = [
     exponential("exp", mp.e, (5, 11)),
@@ -92,6 +103,7 @@ FITS = [
         (0, 7),
         lambda z: z * z / 3,
     ),
+    Fit("kLogShort", "(log(1 + r) - r + r^2 / 2) / r^3", log_tail, (-0.044, 0.0441), (0, 9), lambda r: r * r),
     # Raised by half an ulp at its peak, so that float arithmetic reaches 1 there.
     odd_tail("sin", lambda r: mp.sin(r) * (1 + 2**-25 * (2 * r / mp.pi) ** 4), 1.62, (4, 0)),
     odd_tail("sin", mp.sin, 1.62, (0, 8)),
@@ -139,8 +151,16 @@ SPLITS = [
 ]
 
 
+RECIPROCALS = [short_reciprocal(part) for part in range(16)]
+LOGARITHMS = [-mp.log(reciprocal, 2) for reciprocal in RECIPROCALS]
+# Short enough to be added to an exponent exactly.
+SHORT_LOGARITHMS = [mp.ldexp(mp.nint(mp.ldexp(logarithm, 40)), -40) for logarithm in LOGARITHMS]
+
 # For double only.
 TABLES = {
+    "kReciprocals": RECIPROCALS,
+    "kLog2OfParts": SHORT_LOGARITHMS,
+    "kLog2OfPartsRest": list(map(mp.fsub, LOGARITHMS, SHORT_LOGARITHMS)),
     "kExp2OfSixteenths": [2 ** (mp.mpf(i) / 16) for i in range(16)],
     "kTabledAngles": [mp.atan((1 + i % 4 / 4) * 2 ** (i // 4) - 1) for i in range(16)],
 }

@@ -41,9 +41,21 @@ HELPER real roughReciprocal(real x) {
 #endif
 }
 
+#if BITS == 64
+// log2(m) = log2(1 / c) + log2(e) (r - r^2/2 + r^3/3 - ...), where c is a tabled reciprocal and r = m c - 1 is exact.
+HELPER Pair tabledLog2Pair(Centered parts) {
+  const int part = (bitsOf(parts.significand) - bitsOf(M_SQRT1_2)) >> (FRACTION_BITS - 4) & 15;
+  const real r = FMA(parts.significand, kReciprocals[part], -1.0), high = FMA(-r / 2, r, r);
+  const real tail = multiplyAdd(r * r * r, POLYNOMIAL(r, kLogShort), FMA(-r / 2, r, r - high));
+  const Pair product = times(high, kLog2E[0]);
+  const real small = multiplyAdd(high, kLog2E[1], kLog2OfPartsRest[part]) + product.low;
+  const Pair sum = plus(parts.exponent + kLog2OfParts[part], (Pair){product.high, small});
+  return (Pair){sum.high, multiplyAdd(tail, kLog2E[0], sum.low)};
+}
+#endif
+
 // log2(1 + f) = 2 log2(e) (s + s^3/3 + s^5/5 + ...), where s = f / (2 + f).
-HELPER Pair log2Pair(real x) {
-  const Centered parts = centeredForLogarithm(x);
+HELPER Pair seriesLog2Pair(Centered parts) {
   const real f = parts.fraction, reciprocal = roughReciprocal(2 + f), s = f * reciprocal;
   const real sError = residual(-s, f, multiplyAdd(s, -2, f)) * reciprocal;
   const real leading = 2 * kLog2E[0], z = s * s;
@@ -57,6 +69,11 @@ HELPER Pair log2Pair(real x) {
   Pair series = times(factor, s);
   series.low = multiplyAdd(sError, multiplyAdd(z, leading, leading), series.low);
   return plus(parts.exponent, series);
+}
+
+HELPER Pair log2Pair(real x) {
+  const Centered parts = centeredForLogarithm(x);
+  return WITH_TABLES(tabledLog2Pair(parts), seriesLog2Pair(parts));
 }
 
 // factor 2^t. The factor goes in before the scaling, so that a product in range comes out right.

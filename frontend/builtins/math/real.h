@@ -131,12 +131,14 @@ HELPER Unpacked unpack(real x) {
 typedef struct {
   real fraction;
   real exponent;
+  real significand;  // 1 + fraction.
 } Centered;
 
 HELPER Centered centered(real x) {
   const Bits offset = bitsOf(x) - bitsOf((real)M_SQRT1_2);
   const int exponent = (int)(offset >> (BITS - 32)) >> (FRACTION_BITS - (BITS - 32));
-  return (Centered){fromBits(bitsOf(x) - (offset & (Bits)-1 << FRACTION_BITS)) - 1, (real)exponent};
+  const real significand = fromBits(bitsOf(x) - (offset & (Bits)-1 << FRACTION_BITS));
+  return (Centered){significand - 1, (real)exponent, significand};
 }
 
 HELPER bool isPositiveNormal(real x) {
