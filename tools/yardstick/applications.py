@@ -117,8 +117,9 @@ def measure(driver: str, applications: list[str], home: Path) -> Rates:
     name, _, location = driver.partition("=")
     vendors, _, preload = location.partition(":")
     (home / name).mkdir(parents=True, exist_ok=True)
-    environment = {**os.environ, "OCL_ICD_VENDORS": vendors, "LD_PRELOAD": preload, "HOME": str(home / name)}
-    environment.pop("XDG_CACHE_HOME", None)
+    # hashcat ignores HOME, and would reuse binaries from an older build of the driver.
+    folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], str(home / name))
+    environment = {**os.environ, **folders, "OCL_ICD_VENDORS": vendors, "LD_PRELOAD": preload}
 
     def run(command: list[str]) -> str:
         return subprocess.check_output(command, env=environment, stderr=subprocess.STDOUT, text=True)
