@@ -47,9 +47,9 @@ HELPER Pair tabledLog2Pair(Centered parts) {
   const int part = (bitsOf(parts.significand) - bitsOf(M_SQRT1_2)) >> (FRACTION_BITS - 4) & 15;
   const real r = FMA(parts.significand, kReciprocals[part], -1.0), high = FMA(-r / 2, r, r);
   const real tail = multiplyAdd(r * r * r, POLYNOMIAL(r, kLogShort), FMA(-r / 2, r, r - high));
-  const Pair product = times(high, kLog2E[0]);
-  const real small = multiplyAdd(high, kLog2E[1], kLog2OfPartsRest[part]) + product.low;
-  const Pair sum = plus(parts.exponent + kLog2OfParts[part], (Pair){product.high, small});
+  Pair series = times((Pair){kLog2E[0], kLog2E[1]}, high);
+  series.low += kLog2OfPartsRest[part];
+  const Pair sum = plus(parts.exponent + kLog2OfParts[part], series);
   return (Pair){sum.high, multiplyAdd(tail, kLog2E[0], sum.low)};
 }
 #endif
